@@ -1,0 +1,28 @@
+"""Graph-based semi-supervised learning."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Names are imported on first use, so that the command and the jobs start quickly.
+_HOMES = {
+    "nearest_neighbors": "library",
+    "build_matrix": "library",
+    "transduce": "library",
+    "TransductiveClassifier": "estimators.transductive",
+    "ManifoldClassifier": "estimators.manifold",
+    "AutoClassifier": "estimators.auto",
+    "LabeledKFold": "estimators.splitter",
+    "load_matrix": "experiment.lookup",
+    "load_predictions": "experiment.lookup",
+    "regularizer": "registry",
+    "learner": "registry",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'lapweave' has no attribute {name!r}")
+    return getattr(import_module(f"lapweave.{_HOMES[name]}"), name)

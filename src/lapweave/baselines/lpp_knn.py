@@ -1,0 +1,44 @@
+import numpy as np
+from scipy import linalg
+
+from lapweave.arrays import Labels
+from lapweave.baselines._nearest import nearest_label_along
+from lapweave.fit import Fit
+from lapweave.graph import Graph, Points
+from lapweave.options import Count, Positive
+from lapweave.projections import Projection, principal_axes, principal_components
+from lapweave.registry import learner
+from lapweave.sharing import shared
+from lapweave.weights import heat_weights, laplacian
+
+
+@learner("lpp_knn", matrix="unused")
+def locality_nearest_neighbor(
+    graph: Graph,
+    y: Labels,
+    *,
+    n_components: Count | None = None,
+    k: Count | None = None,
+    t: Positive | None = None,
+) -> Fit:
+    """Take the class of the nearest labeled point, along locality preserving projections.
+
+    They are found among the principal components that hold 95% of the variance, since in the full
+    space any labeling of the neighbor graph can be fitted, noise included.
+    """
+    projection = _locality_preserving(graph.points, k, t)
+    return nearest_label_along(projection.first(n_components or projection.axes.shape[1]), y)
+
+
+@shared()
+def _locality_preserving(points: Points, k: int | None, t: float | None) -> Projection:
+    start = principal_components(points).first(None)
+    W = heat_weights(points.nearest(min(5, len(points) - 1) if k is None else k), t, 1, False)
+    degree = W.sum(axis=1)
+    if not degree.any():
+        raise ArithmeticError("every edge weight underflows; raise t")
+    Z = start.projected - np.average(start.projected, axis=0, weights=degree)
+    variances, axes = principal_axes(Z * np.sqrt(degree / degree.mean())[:, None])
+    whiten = axes / np.sqrt(variances)
+    Z = Z @ whiten
+    return start.then(whiten @ linalg.eigh(Z.T @ (laplacian(W) @ Z))[1])

@@ -1,0 +1,23 @@
+from scipy import sparse
+
+from lapweave.errors import InputError
+from lapweave.graph import Graph
+from lapweave.pairs import Supervision, adjacency
+from lapweave.registry import modifier
+
+
+@modifier("cannot_link", takes_pairs=True)
+def flip_cannot_links(graph: Graph, supervision: Supervision) -> Graph:
+    """Flip the sign of the edges between cannot-link pairs: L ∘ S.
+
+    Only pairs that are edges act; `constraints_acted` counts them.
+    """
+
+    def edit() -> Graph:
+        L = sparse.csr_array(graph.L)
+        if sparse.triu(L, 1).max() > 0:
+            raise InputError("cannot_link stays semi-definite only on a Laplacian: use lap or nlap")
+        flipped = L.multiply(adjacency(supervision.pairs.cannot_link, len(graph.points)))
+        return graph.edited(L - 2 * flipped, constraints_acted=int(flipped.count_nonzero()) // 2)
+
+    return graph.remembered((__name__, supervision.pairs), edit)

@@ -1,0 +1,16 @@
+from lapweave.graph import Graph
+from lapweave.options import NonNegative
+from lapweave.pairs import Supervision, adjacency
+from lapweave.registry import modifier
+from lapweave.weights import laplacian
+
+
+@modifier("must_link_sum", takes_pairs=True)
+def add_must_links(graph: Graph, supervision: Supervision, *, alpha: NonNegative = 1.0) -> Graph:
+    """Add the Laplacian of the must-link pairs: L + α L_M."""
+
+    def edit() -> Graph:
+        M = adjacency(supervision.pairs.must_link, len(graph.points))
+        return graph.edited(graph.L + alpha * laplacian(M), constraints_acted=M.nnz // 2)
+
+    return graph.remembered((__name__, supervision.pairs, alpha), edit)

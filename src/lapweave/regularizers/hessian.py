@@ -1,0 +1,50 @@
+import numpy as np
+
+from lapweave.arrays import Array, Features, Matrix
+from lapweave.errors import InputError
+from lapweave.neighbors import Neighbors
+from lapweave.options import Count
+from lapweave.patches import centered_grams, sum_patches
+from lapweave.registry import regularizer
+
+FLAT = 1e-12
+
+
+@regularizer("hessian")
+def hessian_energy(X: Features, neighbors: Neighbors, *, dim: Count = 2) -> Matrix:
+    """Penalize curvature along the data, so that locally linear scores cost nothing.
+
+    With V the `dim` tangent coordinates of a point's neighbors, orthonormalize [1, V, V_r∘V_s]
+    and add HHᵀ for the quadratic columns H.
+    """
+    r, s = np.triu_indices(dim)
+    needed = 1 + dim + len(r)
+    if neighbors.k < needed:
+        raise InputError(f"hessian with dim={dim} needs k of at least {needed}; got {neighbors.k}")
+    if dim > X.shape[1]:
+        raise InputError(f"hessian's dim={dim} is more than the {X.shape[1]} feature(s)")
+
+    def local(patches: Array) -> Array:
+        count, width = patches.shape
+        energy = np.zeros((count, width, width))
+        if width > needed:
+            spread, V = np.linalg.eigh(centered_grams(X, patches[:, 1:]))
+            # Copies of a row, or points on a line, lack a direction; its vector would be noise.
+            V = V[:, :, -dim:] * (spread[:, -dim:] > FLAT * spread[:, -1:])[:, None]
+            columns = np.dstack([np.ones((count, width - 1)), V, V[:, :, r] * V[:, :, s]])
+            H = _orthonormalized(columns)[:, :, 1 + dim :]
+            energy[:, 1:, 1:] = H @ H.mT
+        return energy
+
+    return sum_patches(neighbors, local)
+
+
+def _orthonormalized(columns: Array) -> Array:
+    """Gram-Schmidt on each matrix of a stack. Unlike QR, it zeroes a dependent column."""
+    Q = np.ascontiguousarray(columns.transpose(2, 0, 1))
+    for j, column in enumerate(Q):
+        for earlier in Q[:j]:
+            column -= np.einsum("ij,ij->i", earlier, column)[:, None] * earlier
+        length = np.sqrt(np.einsum("ij,ij->i", column, column))[:, None]
+        column /= np.where(length > 1e-7, length, np.inf)
+    return Q.transpose(1, 2, 0)

@@ -1,0 +1,41 @@
+"""A coarse space that all splits share, which carries labels across a large graph at once."""
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from lapweave.arrays import Array
+from lapweave.sharing import shared
+from lapweave.solvers.conjugate_gradients import Coarse
+from lapweave.solvers.system import Anchors, System
+
+WORTHWHILE_FROM = 10_000
+
+
+@shared()
+def clusters(system: System) -> Array:
+    """Each row's nearest seed in hops; the last cluster holds the rows that no seed reaches."""
+    L, n = system.csr, len(system)
+    count = min(int(1.5 * np.sqrt(n)), 1500)
+    seeds = np.sort(np.random.default_rng(0).choice(n, count, replace=False))
+    # One breadth-first search, from an extra node that is joined to every seed.
+    joined = (np.ones(L.nnz + count), np.r_[L.indices, seeds], np.r_[L.indptr, L.nnz + count])
+    parent = csgraph.breadth_first_order(sparse.csr_array(joined, (n + 1, n + 1)), n)[1]
+    parent[parent < 0] = n
+    parent[seeds] = seeds
+    while not np.array_equal(parent, grandparent := parent[parent]):
+        parent = grandparent
+    return np.searchsorted(seeds, parent[:n]).astype(np.int32)
+
+
+def coarse_space(system: System, anchors: Anchors, order: Array) -> Coarse:
+    n = len(system)
+    if n < WORTHWHILE_FROM:
+        return Coarse(np.zeros(0, np.int32), np.zeros((0, 0), np.float32))
+    cluster, diagonal = clusters(system), system.csr.diagonal()
+    Z = sparse.csr_array((np.ones(n), cluster, np.arange(n + 1)))
+    # An anchor holds its cluster as stiffly as its edges allow; the mean serves every split.
+    held = anchors.at.mean(axis=1) / (1 / anchors.weight + 1 / np.maximum(diagonal, 1e-300))
+    A = (Z.T @ (system.csr @ Z)).toarray()
+    A += np.diag(Z.T @ (held + system.leak + 1e-7 * diagonal) + 1e-30)
+    return Coarse(cluster[order], np.linalg.inv(A).astype(np.float32))

@@ -1,0 +1,132 @@
+"""Solve roughly, estimate each point's error, and refine only what could change a label."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numba import njit
+
+from lapweave.arrays import Array
+from lapweave.lanes import WIDTH
+from lapweave.progress import progress
+from lapweave.sharing import shared
+from lapweave.solvers.coarse import WORTHWHILE_FROM, clusters, coarse_space
+from lapweave.solvers.columns import load_residuals, load_sources, unload
+from lapweave.solvers.conjugate_gradients import Packed, conjugate_gradients, pack, workspace
+from lapweave.solvers.system import Anchors, Sources, System
+from lapweave.threads import in_threads, thread_count
+
+TOLERANCE = 1e-5  # of the first solve
+REFINEMENT = 1e-2  # of each further one
+ROUNDS = 4
+SAFETY = 3
+
+
+class NotConverged(ArithmeticError):
+    pass
+
+
+def iteration_seconds(system: System, columns: int) -> float:
+    return -(-columns // WIDTH) * (7e-10 * int(system.csr.nnz) + 7e-9 * len(system))
+
+
+def solve_iteratively(
+    system: System,
+    anchors: Anchors,
+    sources: Sources,
+    budget: int,
+    finish: Callable[[Array], Array] = lambda F: F,
+) -> Array:
+    """Return `finish(F)`, exact enough that each row's largest score is the true largest.
+
+    F is n by splits by classes. `finish` is a linear projection, and may work in place.
+    """
+    (n, splits), classes = anchors.at.shape, sources.table.shape[1]
+    improve = _improver(system, anchors, budget)
+    F = np.empty((n, splits, classes))
+    improve(F, sources, np.arange(splits * classes), first=True)
+
+    # By linearity, one mixed column per split shows where the errors of all its classes lie.
+    mix = (np.linspace(1, 2, classes) * (-1) ** np.arange(classes))[:, None]
+    rough = (F.reshape(-1, classes) @ mix).reshape(n, splits, 1)
+    refined = rough.copy()
+    improve(refined, Sources(sources.index, sources.table @ mix), np.arange(splits))
+    error = np.abs(finish(refined - rough))[..., 0]
+    error += np.sqrt(np.einsum("ij,ij->j", error, error) / n)
+    error *= SAFETY * system.reached(anchors)
+
+    for _ in range(ROUNDS):
+        columns = np.flatnonzero(_close_calls(finish(F), error))
+        if not len(columns):
+            break
+        improve(F, sources, columns)
+        error *= 5 * REFINEMENT
+    return finish(F)
+
+
+@shared()
+def _packed(system: System) -> Packed:
+    L = system.csr
+    indices = L.indices.astype(np.int32, copy=False)
+    return pack(L.indptr.astype(np.int64), indices, L.data, _order(system))
+
+
+def _order(system: System) -> Array:
+    if len(system) < WORTHWHILE_FROM:
+        return system.order
+    return np.argsort(clusters(system), kind="stable").astype(np.int32)
+
+
+def _improver(system: System, anchors: Anchors, budget: int) -> Callable[..., None]:
+    n, A = len(system), _packed(system)
+    coarse = coarse_space(system, anchors, A.order)
+    precise = system.csr.diagonal()[A.order, None] + [system.leak, anchors.weight]
+    with np.errstate(over="ignore", divide="ignore"):  # such a system will not converge
+        diagonals = np.hstack([precise, 1 / precise]).astype(np.float32)
+    idle: list[Array] = []
+
+    def improve(F: Array, sources: Sources, columns: Array, first: bool = False) -> None:
+        flat, tolerance = F.reshape(n, -1), TOLERANCE if first else REFINEMENT
+
+        def block(columns: Array) -> bool:
+            work, bits = idle.pop(), np.empty(n, np.uint32)
+            load_sources(A.order, anchors.at, *sources, columns, work[0], bits)
+            if not first:
+                load_residuals(A, precise, bits, *sources, columns, flat, work)
+            converged = conjugate_gradients(A, coarse, diagonals, bits, work, tolerance, budget)
+            unload(A.order, work[1], columns, flat, not first)
+            idle.append(work)
+            return converged
+
+        blocks = [columns[start : start + WIDTH] for start in range(0, len(columns), WIDTH)]
+        idle.extend(workspace(n) for _ in range(min(thread_count(), len(blocks)) - len(idle)))
+        # A round per core shows progress on large graphs; small ones cannot repay many rounds.
+        step = thread_count() * (1 if n >= WORTHWHILE_FROM else 8)
+        for start in progress(range(0, len(blocks), step), "solve"):
+            if not all(in_threads(block, blocks[start : start + step])):
+                raise NotConverged
+
+    return improve
+
+
+@njit(cache=True, fastmath=True)
+def _close_calls(F: Array, error: Array) -> Array:
+    """Which columns of which splits come within the error of being some row's largest.
+
+    A row that is decided has its error set to zero, and is not looked at again.
+    """
+    close = np.zeros(F.shape[1:], np.bool_)
+    for i in range(F.shape[0]):
+        for split in range(F.shape[1]):
+            if error[i, split] > 0:
+                best, rivals = F[i, split, 0], 0
+                for c in range(F.shape[2]):
+                    best = max(best, F[i, split, c])
+                bar = best - error[i, split]
+                for c in range(F.shape[2]):
+                    rivals += F[i, split, c] > bar
+                if rivals > 1:
+                    for c in range(F.shape[2]):
+                        close[split, c] |= F[i, split, c] > bar
+                else:
+                    error[i, split] = 0
+    return close
