@@ -25,9 +25,9 @@ def _discriminants(points: Points, labels: bytes) -> Projection:
     Z, Q = start.projected[y >= 0], one_hot(y[y >= 0])
     Z -= Z.mean(axis=0)
     variances, axes = principal_axes(Z)
-    # Past l - c dimensions, the scatter within classes is singular.
+    # The scatter within classes is singular past l - c dimensions, and mostly noise near that.
     count, classes = Q.shape
-    kept = slice(max(count - classes, classes - 1, 1))
+    kept = slice(max((count - classes) // 2, classes - 1, 1))
     whiten = axes[:, kept] / np.sqrt(variances[kept])
     means = Q.T @ Z @ whiten / np.sqrt(Q.sum(axis=0) * count)[:, None]
     # Once the total scatter is the identity, the scatter within classes is I - meansᵀ means.

@@ -75,3 +75,10 @@ def _read_tar(tar: tarfile.TarFile, entry: tarfile.TarInfo) -> bytes:
     stream = tar.extractfile(entry)
     assert stream is not None
     return stream.read()
+
+
+def only_member(root: Path, ending: str) -> Member:
+    for member in members(root):
+        if member.path.name.endswith(ending):
+            return member
+    raise InputError(f"{root} holds no file whose name ends in {ending}")

@@ -1,0 +1,86 @@
+"""A table file's cells. DuckDB finds a text file's dialect, and calamine reads workbooks."""
+
+import glob
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import numpy as np
+
+from lapweave.arrays import Array
+from lapweave.errors import InputError
+from lapweave.memory import require_memory
+
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+BYTES_PER_FILE_BYTE = 20
+
+
+@dataclass
+class Sheet:
+    cells: Array  # text, rows by columns, empty where blank
+    delimiter: str = ""
+
+
+def read_sheets(path: Path) -> dict[str, Sheet]:
+    if not path.is_file():
+        raise InputError(f"{path} is not a file that exists")
+    if not path.stat().st_size:
+        raise InputError(f"{path} is empty")
+    size = BYTES_PER_FILE_BYTE * path.stat().st_size
+    require_memory(size, f"reading {path}", "save it as npz or HDF5")
+    if path.suffix.lower() in WORKBOOKS:
+        return _workbook(path)
+    try:
+        with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
+            reader = _parquet if path.suffix.lower() == ".parquet" else _delimited
+            return {"": reader(database, glob.escape(str(path.resolve())))}
+    except duckdb.Error as error:
+        if "unicode" in str(error).lower() or "encoding" in str(error).lower():
+            raise InputError(f"{path} is not UTF-8 text; save it as CSV UTF-8") from None
+        cause = " ".join(str(error).split("\n\n")[0].split("Possible")[0].split())
+        raise InputError(f"cannot read {path} as a table: {cause[:300]}") from None
+
+
+def _delimited(database: Any, path: str) -> Sheet:
+    dialect = """header = false, all_varchar = true, quote = '"', escape = '"', comment = ''"""
+    (delimiter,) = database.execute(
+        f"SELECT Delimiter FROM sniff_csv(?, {dialect})", [path]
+    ).fetchone()
+    query = f"FROM read_csv(?, {dialect}, delim = ?, null_padding = true, parallel = false, strict_mode = false, hive_partitioning = false)"
+    return Sheet(_text(database.execute(query, [path, delimiter]).fetchnumpy()), delimiter)
+
+
+def _parquet(database: Any, path: str) -> Sheet:
+    query = "SELECT COLUMNS(*)::VARCHAR FROM read_parquet(?, hive_partitioning = false)"
+    columns = database.execute(query, [path]).fetchnumpy()
+    return Sheet(np.vstack([np.array(list(columns), "T"), _text(columns)]))
+
+
+def _text(columns: dict[str, Array]) -> Array:
+    return np.column_stack([np.ma.filled(column, "").astype("T") for column in columns.values()])
+
+
+def _workbook(path: Path) -> dict[str, Sheet]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        with path.open("rb") as file:
+            book = CalamineWorkbook.from_filelike(file)
+        sheets = {
+            n: book.get_sheet_by_name(n).to_python(skip_empty_area=False) for n in book.sheet_names
+        }
+    except CalamineError as error:
+        raise InputError(f"cannot read {path} as a workbook: {error}") from None
+    return {
+        name: Sheet(np.array([[as_text(cell) for cell in row] for row in rows], "T"))
+        for name, rows in sheets.items()
+        if rows
+    }
+
+
+def as_text(value: Any) -> str:
+    """A cell as a person would type it: 3, not 3.0."""
+    if isinstance(value, bytes):
+        return value.decode()
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)

@@ -1,0 +1,75 @@
+"""From a dataset's description to its features and labels, before any scaling."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from lapweave.arrays import Array
+from lapweave.datasets.catalog import entry
+from lapweave.datasets.dataset import Dataset, Items, pairs_among
+from lapweave.datasets.published import published_items
+from lapweave.datasets.selection import class_codes, encoded, selected_rows
+from lapweave.errors import InputError
+from lapweave.features.describe import describe, thumbnails
+
+
+def load_dataset(spec: dict[str, Any], data: Path = Path("data")) -> Dataset:
+    if "base" in spec:
+        source = entry(spec["base"])
+        whole = published_items(source, data)
+    else:
+        from lapweave.datasets.own import own_items
+
+        source, whole = {}, own_items(spec)
+    rows = selected_rows(whole, spec, source.get("without", ()))
+    items = whole.take(rows)
+    (y, classes), (X, views) = encoded(items.labels), describe(items, spec, data)
+    dataset = Dataset(X, y, classes, list(items.ids), views=views, official=items.official)
+    dataset.samples = thumbnails(items, y)
+    if items.groups:
+        dataset.groups = encoded(items.groups)[0]
+    if "class_groups" in spec:
+        dataset.class_groups = _class_groups(spec["class_groups"], classes, y)
+    if "graph" in spec or "pairs" in spec:
+        _add_links(dataset, spec, whole, rows)
+    dataset.fingerprint = _fingerprint(items, dataset)
+    return dataset
+
+
+def _class_groups(groups: list[list[str]], classes: list[str], y: Array) -> Array:
+    group_of = np.full(len(classes) + 1, -1)  # the last is for rows without a label
+    for number, names in enumerate(groups):
+        group_of[class_codes(names, classes)] = number
+    if (group_of[:-1] < 0).any():
+        raise InputError(f"class_groups leaves out {classes[group_of.argmin()]!r}")
+    return group_of[y]
+
+
+def _add_links(dataset: Dataset, spec: dict[str, Any], whole: Items, rows: Array) -> None:
+    from lapweave.datasets.own_links import read_graph, read_pairs
+
+    if "graph" in spec:
+        dataset.edges = read_graph(Path(spec["graph"]), whole.ids)[rows][:, rows]
+    if "pairs" in spec:
+        dataset.pairs = pairs_among(read_pairs(Path(spec["pairs"]), whole.ids), rows)
+
+
+def _fingerprint(items: Items, dataset: Dataset) -> str:
+    """A hash of the source's own numbers or bytes: computed features vary in their last digits."""
+    digest, are_files = hashlib.sha256(), isinstance(items.content, list)
+    for file in items.content if are_files else ():
+        digest.update(file.read())
+    for A in (
+        None if are_files else items.content,
+        dataset.y,
+        dataset.groups,
+        dataset.edges,
+        dataset.pairs,
+    ):
+        for part in (A.indptr, A.indices, A.data) if A is not None and sparse.issparse(A) else [A]:
+            if part is not None:
+                digest.update(np.ascontiguousarray(part, float).ravel().data)
+    return digest.hexdigest()

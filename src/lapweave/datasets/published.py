@@ -1,0 +1,33 @@
+"""Reading a catalog dataset, and checking that the copy is whole."""
+
+from collections import Counter
+from importlib import import_module
+from pathlib import Path
+
+from lapweave.datasets.catalog import Entry
+from lapweave.datasets.dataset import Items
+from lapweave.datasets.download import obtain
+from lapweave.errors import InputError
+
+
+def published_items(entry: Entry, data: Path) -> Items:
+    return _read(entry, fetch(entry, data))
+
+
+def fetch(entry: Entry, data: Path) -> Path:
+    return obtain(entry, data, lambda folder: _read(entry, folder))
+
+
+def _read(entry: Entry, folder: Path) -> Items:
+    items: Items = import_module(f"lapweave.datasets.readers.{entry['reader']}").read(folder, entry)
+    sizes = sorted(Counter(items.labels).values()) or [0]
+    found = len(items.labels), len(set(items.labels)), [sizes[0], sizes[-1]]
+    expected = entry["points"], entry["classes"], entry.get("class_sizes", found[2])
+    if found != expected:
+        counts = "{} points in {} classes of {[0]} to {[1]}"
+        said = [counts.format(n, c, sizes, sizes) for n, c, sizes in (found, expected)]
+        raise InputError(
+            f"{folder} is not a whole copy of {entry['name']}: it has {said[0]}, not {said[1]}; "
+            "replace it, or delete it to download it again"
+        )
+    return items

@@ -1,0 +1,50 @@
+"""Scaling and reducing features, by what the graph's points show and no others."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from lapweave.arrays import Features, dense
+from lapweave.datasets.dataset import Dataset
+from lapweave.distances import unit_length
+from lapweave.projections import principal_axes
+
+SCALING_KEYS = ("scale", "components")
+
+
+def prepared(dataset: Dataset, spec: dict[str, Any]) -> Dataset:
+    if dataset.X is None:
+        return dataset
+    views = {} if "components" in spec else dataset.views
+    return replace(dataset, X=fit_scaling(dataset.X, spec)(dataset.X), views=views)
+
+
+def fit_scaling(X: Features, spec: dict[str, Any]) -> Callable[[Features], Features]:
+    scale = _scaler(X, spec.get("scale"))
+    if "components" not in spec:
+        return scale
+    Z = dense(scale(X))
+    center = Z.mean(axis=0)
+    axes = principal_axes(Z - center)[1][:, : spec["components"]]
+    return lambda rows: scale(rows) @ axes - center @ axes
+
+
+def _scaler(X: Features, scale: float | str | None) -> Callable[[Features], Features]:
+    if scale is None:
+        return lambda rows: rows
+    if scale == "unit":
+        return unit_length
+    if scale != "standard":
+        return lambda rows: rows * scale
+    mean = X.mean(axis=0)
+    is_dense = isinstance(X, np.ndarray)
+    spread = (
+        X.std(axis=0) if is_dense else np.sqrt(np.maximum(X.multiply(X).mean(axis=0) - mean**2, 0))
+    )
+    spread[spread <= 1e-12 * np.abs(mean)] = np.inf  # a constant column, but for rounding
+    if is_dense:
+        return lambda rows: (dense(rows) - mean) / spread
+    return lambda rows: rows @ sparse.diags_array(1 / spread, format="csr")

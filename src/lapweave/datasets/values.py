@@ -1,0 +1,86 @@
+"""What the text in a table's cells means: numbers and labels."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from lapweave.arrays import Array
+from lapweave.datasets.table import Table, plain
+from lapweave.errors import InputError
+
+NO_LABEL = {"", "na", "n/a", "#n/a", "nan", "<na>", "null", "?"}
+GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+
+
+def numbers(table: Table, columns: Sequence[int]) -> Array:
+    cells = table.cells[:, columns]
+    if _decimal_mark(table, columns, cells) == ",":
+        cells = np.strings.replace(np.strings.replace(cells, ".", ""), ",", ".")
+    cells = np.strings.replace(cells, "−", "-")
+    try:
+        X = cells.astype(float)
+    except ValueError:
+        X = np.array([[as_number(cell) for cell in row] for row in cells.tolist()])
+    for row, column in np.argwhere(~np.isfinite(X))[:1]:
+        text = table.cells[row, columns[column]]
+        raise InputError(
+            f"{table.place(row, columns[column])}: {repr(text) if text else 'an empty cell'} "
+            "is not a finite number; correct it, or ignore the column"
+        )
+    return X
+
+
+def as_number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return np.nan
+
+
+def _decimal_mark(table: Table, columns: Sequence[int], cells: Array) -> str:
+    """The stated mark; else the one in use, unless it could be grouping thousands."""
+    marked = {mark: np.strings.find(cells, mark) >= 0 for mark in ".,"}
+    usual = "," if table.delimiter == ";" else "."
+    used = [mark for mark in marked if marked[mark].any()]
+    mark = table.decimal or (used[0] if len(used) == 1 else usual)
+    other = "," if mark == "." else "."
+    if table.decimal == ",":  # points may then group thousands, and do nothing else
+        grouped = re.compile(r"[-+]?\d{1,3}(\.\d{3})+(,\d*)?")
+        marked[other][marked[other]] = [not grouped.fullmatch(c) for c in cells[marked[other]]]
+    doubtful = marked[other]
+    if not table.decimal and mark != usual and all(map(GROUPED.fullmatch, cells[marked[mark]])):
+        doubtful = marked[mark]
+    for row, column in np.argwhere(doubtful)[:1]:
+        if np.isfinite(as_number(re.sub("[.,]", "", cells[row, column]))):
+            raise InputError(
+                f"{table.place(row, columns[column])}: the mark in {cells[row, column]!r} could be "
+                "a decimal mark or group thousands; use one decimal mark, and name it with `decimal`"
+            )
+        return "."  # text, which is reported as such
+    return mark
+
+
+def label_names(cells: Iterable[str]) -> list[str | None]:
+    """Labels without their stray spaces and spreadsheet armor; None where there is no label."""
+    cells = list(cells)
+    names = {cell: _label(cell) for cell in dict.fromkeys(cells)}
+    given = set(names.values()) - {None}
+    # -1 marks no label beside names, or beside classes that count from 0. Beside +1 it is a class.
+    if "-1" in given and ("0" in given or not all(np.isfinite(as_number(n or "")) for n in given)):
+        names = {cell: None if name == "-1" else name for cell, name in names.items()}
+    spellings: dict[str, str] = {}
+    for name in filter(None, names.values()):
+        if len(name) > 1 and spellings.setdefault(plain(name), name) != name:
+            raise InputError(
+                f"the labels {spellings[plain(name)]!r} and {name!r} may be one class; "
+                "spell them alike, or more differently"
+            )
+    return [names[cell] for cell in cells]
+
+
+def _label(cell: str) -> str | None:
+    name = re.sub(r"^'(?=[-+=@])", "", unicodedata.normalize("NFC", cell).strip())
+    name = re.sub(r"^([-+]?\d+)[.,]0+$", r"\1", name)
+    return None if name.casefold() in NO_LABEL else name

@@ -1,0 +1,80 @@
+"""Features for a dataset's items. Each descriptor is imported only when it is used."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lapweave.arrays import Array, Features, Labels, as_features
+from lapweave.datasets.dataset import Items
+from lapweave.errors import InputError, unknown
+
+THUMBNAILS = 10
+THUMBNAIL_SIZE = 96
+
+
+def describe(
+    items: Items, spec: dict[str, Any], data: Path
+) -> tuple[Features | None, dict[str, slice]]:
+    """The features, and the columns of each view."""
+    named = spec.get("features", [])
+    named = [named] if isinstance(named, str) else named
+    X, views = items.content, items.views
+    if items.kind == "nodes":
+        return None, {}
+    if items.kind == "images":
+        X, views = _side_by_side(
+            {name: _images(items, name, spec, data) for name in named or ["pixels"]}
+        )
+    elif "base" in spec and named not in (
+        [],
+        [{"rows": "pixels", "meshes": "d2", "windows": "sensors"}[items.kind]],
+    ):
+        raise InputError(f"{spec['base']} holds no image files, so `features` cannot be {named}")
+    elif items.kind == "meshes":
+        from lapweave.features import d2
+
+        X = d2.describe(items.content)
+    elif items.kind == "windows":
+        from lapweave.features import sensors
+
+        X, width = sensors.describe(items.content), sensors.PER_CHANNEL
+        views = {name: slice(v.start * width, v.stop * width) for name, v in views.items()}
+    if isinstance(spec.get("views"), list):
+        for name in set(spec["views"]) - views.keys():
+            raise InputError(unknown("view", name, views))
+        X, views = _side_by_side({name: X[:, views[name]] for name in spec["views"]})
+    return as_features(X), views
+
+
+def _images(items: Items, name: str, spec: dict[str, Any], data: Path) -> Array:
+    from lapweave.features import cnn, pixels
+
+    if name == "pixels":
+        return pixels.describe(items.content, spec.get("size", 32))
+    return cnn.describe(items.content, model=name, cache=data / "activations")
+
+
+def _side_by_side(parts: dict[str, Array]) -> tuple[Array, dict[str, slice]]:
+    ends = np.cumsum([0, *(part.shape[1] for part in parts.values())]).tolist()
+    views = {name: slice(*ends[i : i + 2]) for i, name in enumerate(parts)}
+    return np.hstack(list(parts.values())), views
+
+
+def thumbnails(items: Items, y: Labels) -> Array | None:
+    """A picture of the first item in each of the first few classes."""
+    rows = np.unique(y, return_index=True)[1][int(y.min() < 0) :][:THUMBNAILS]
+    if not len(rows):
+        return None
+    if items.image_shape:
+        return items.content[rows].reshape(-1, *items.image_shape)
+    if items.kind == "images":
+        from lapweave.features import pixels
+
+        pictures = pixels.describe([items.content[row] for row in rows], THUMBNAIL_SIZE)
+        return pictures.reshape(-1, THUMBNAIL_SIZE, THUMBNAIL_SIZE)
+    if items.kind == "meshes":
+        from lapweave.features.meshes import silhouette
+
+        return np.array([silhouette(items.content[row], THUMBNAIL_SIZE) for row in rows])
+    return None

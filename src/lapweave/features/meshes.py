@@ -1,0 +1,46 @@
+"""Points spread evenly over a mesh's surface."""
+
+from io import BytesIO
+
+import numpy as np
+import trimesh
+
+from lapweave.datasets.members import Member
+from lapweave.errors import InputError
+
+
+def read_triangles(file: Member) -> np.ndarray:
+    try:
+        kind = file.path.suffix.lower()[1:]
+        mesh = trimesh.load_mesh(BytesIO(file.read()), kind, process=False, skip_materials=True)
+        return np.asarray(mesh.vertices, float)[np.asarray(mesh.faces, int).reshape(-1, 3)]
+    except Exception as error:  # trimesh's parsers raise every kind
+        raise InputError(f"cannot read the mesh {file.path}: {error}") from error
+
+
+def surface_points(file: Member, count: int) -> np.ndarray:
+    """Sample uniformly by area. Every mesh uses the same seed, so its name and place don't matter."""
+    corners = read_triangles(file).reshape(-1, 3, 3)
+    sides = corners[:, 1:] - corners[:, :1]
+    areas = np.cumsum(np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1))
+    if not len(areas) or not 0 < areas[-1] < np.inf:
+        raise InputError(f"the mesh {file.path} has no area, or a coordinate that is not finite")
+    rng = np.random.RandomState(0)
+    # One point from each equal share of the area has less noise than independent draws.
+    faces = np.searchsorted(areas, (np.arange(count) + rng.rand(count)) / count * areas[-1])
+    uv = rng.rand(count, 2)
+    uv = np.where(uv.sum(axis=1, keepdims=True) > 1, 1 - uv, uv)
+    return corners[faces, 0] + np.einsum("ij,ijk->ik", uv, sides[faces])
+
+
+def silhouette(file: Member, size: int) -> np.ndarray:
+    """A picture of the mesh from its widest side, darker where nearer."""
+    points = surface_points(file, 30 * size**2)
+    points -= points.mean(axis=0)
+    points = points @ np.linalg.eigh(points.T @ points)[1]
+    points -= (points.max(axis=0) + points.min(axis=0)) / 2
+    depth, row, column = ((points / np.abs(points).max() + 1) / 2).T
+    image = np.ones((size, size))
+    spots = (row * (size - 1)).astype(int), (column * (size - 1)).astype(int)
+    np.minimum.at(image, spots, 0.7 * (depth - depth.min()) / (np.ptp(depth) or 1))
+    return image
