@@ -1,0 +1,98 @@
+"""The candidates: a view of the features, a kernel on it, and a ridge. No labels."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from lapweave.auto.graphs import fading_weights
+from lapweave.auto.kernels import GaussianKernel, GraphKernel, Kernel, LinearKernel
+from lapweave.auto.views import Step, View, has_mixed_units, views_of
+from lapweave.graph import Points
+from lapweave.neighbors import Neighbors
+from lapweave.progress import progress
+from lapweave.regularizers.ll import local_learning
+from lapweave.sharing import shared
+from lapweave.weights import laplacian, normalized_laplacian
+
+NEIGHBORS = 20
+
+# For each view, the kernels that are tried on it, and those that a lean portfolio keeps.
+FULL = {
+    "raw": ("graph", "soft graph", "sharp graph", "Gaussian", "linear"),
+    "unit length": ("graph", "soft graph", "sharp graph", "local learning", "Gaussian"),
+    "standardized": ("graph", "Gaussian", "linear"),
+    "denoised": ("graph", "Gaussian", "narrow Gaussian", "linear"),
+    "leading components": ("graph", "sharp graph", "narrow Gaussian"),
+    "leading roots": ("graph", "soft graph", "Gaussian", "narrow Gaussian", "linear"),
+    "lightly whitened": ("graph", "Gaussian", "linear"),
+    "half whitened": ("graph", "Gaussian", "linear"),
+    "whitened": ("graph", "Gaussian", "linear"),
+}
+LEAN = {
+    "raw": ("graph", "soft graph", "sharp graph", "Gaussian"),
+    "standardized": ("graph", "linear"),
+    "denoised": ("graph", "linear"),
+    "leading roots": ("graph", "narrow Gaussian"),
+    "lightly whitened": ("graph", "Gaussian"),
+    "whitened": ("graph", "linear"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    name: str
+    kernel: Kernel
+    steps: tuple[Step, ...]  # from the features to the kernel's view
+    trusted: bool  # part of the default, which the labels must argue against
+
+
+@shared()
+def portfolio(points: Points, exact: bool, lean: bool) -> list[Candidate]:
+    candidates = list(_on_given_graph(points))
+    if points.features is None:
+        return candidates
+    views, menu = views_of(points, exact), LEAN if lean else FULL
+    trusted = (
+        ("standardized", "lightly whitened")
+        if has_mixed_units(points.X)
+        else ("raw", "unit length", "leading components", "leading roots")
+    )
+    for name in progress([name for name in menu if name in views], "graphs"):
+        view = views[name]
+        neighbors = view.points.nearest(min(NEIGHBORS, len(points) - 1), exact)
+        for kind in menu[name]:
+            is_default = name in trusted and kind in ("graph", "soft graph")
+            kernel = _kernel(kind, view, neighbors)
+            candidates.append(Candidate(f"{kind} ({name})", kernel, view.steps, is_default))
+    return candidates
+
+
+def _kernel(kind: str, view: View, neighbors: Neighbors) -> Kernel:
+    X = view.points.X
+    match kind:
+        case "graph":
+            return GraphKernel.of(laplacian(fading_weights(neighbors, 6)), X)
+        case "soft graph":
+            W = fading_weights(neighbors.first(15), 4, from_nearest=False)
+            return GraphKernel.of(normalized_laplacian(W), X)
+        case "sharp graph":
+            W = fading_weights(neighbors, 10, mutual=True)
+            return GraphKernel.of(normalized_laplacian(W), X)
+        case "local learning":
+            return GraphKernel.of(local_learning(X, neighbors, mu_scale=0.3), X, leak=1e-3)
+        case "Gaussian":
+            return GaussianKernel(X, 0.5)
+        case "narrow Gaussian":
+            return GaussianKernel(X, 2)
+    return LinearKernel(X)
+
+
+def _on_given_graph(points: Points) -> Iterator[Candidate]:
+    if (W := points.edges) is None:
+        return
+    for name, L in (
+        ("given graph", laplacian(W)),
+        ("normalized given graph", normalized_laplacian(W)),
+    ):
+        for reach, leak in ("far", 3e-3), ("near", 0.1):
+            kernel = GraphKernel.of(L, points.features, leak)
+            yield Candidate(f"{name} ({reach})", kernel, (), trusted=reach == "far")
