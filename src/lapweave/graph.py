@@ -92,7 +92,9 @@ class Graph:
             return self.edit
         assert self.regularizer is not None
         stored = self.points.stored_matrix(self.regularizer.name, self.options)
-        return _build(self.points, self.regularizer, **self.options) if stored is None else stored
+        L = _build(self.points, self.regularizer, **self.options) if stored is None else stored
+        self.notes["trace"] = float(L.diagonal().sum())  # the objective of a p-Laplacian's descent
+        return L
 
     def edited(self, L: Matrix, **notes: Any) -> "Graph":
         return Graph(self.points, self.regularizer, self.options, L, notes)

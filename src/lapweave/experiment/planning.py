@@ -1,0 +1,210 @@
+"""From a config to jobs."""
+
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from lapweave.datasets.catalog import entry
+from lapweave.datasets.scaling import SCALING_KEYS
+from lapweave.datasets.spec import PATHS
+from lapweave.errors import InputError
+from lapweave.experiment.config import at, resolved_dataset, validated
+from lapweave.experiment.curves import Curve, curves_of, repeats_of
+from lapweave.experiment.identity import with_imports
+from lapweave.experiment.naming import Jobs, Recipe
+from lapweave.experiment.plan import Plan
+from lapweave.experiment.schema import Config, Experiment
+from lapweave.experiment.scopes import check_scopes
+from lapweave.experiment.text import as_text
+from lapweave.home import PACKAGE
+from lapweave.method import only
+from lapweave.neighbors import DEFAULT_K
+from lapweave.registry import Part, load_plugins
+
+TEMPLATE = PACKAGE / "report" / "page.html"
+CATALOG_PROSE = ("about", "terms", "credit")
+
+
+def make_plan(settings: dict[str, Any]) -> Plan:
+    config = validated(settings)
+    with at("plugins"):
+        load_plugins(config.plugins)
+    jobs = Jobs(config.plugins)
+    for path in config.plugins:
+        jobs.digests(with_imports([Path(path).resolve()], Path(path).resolve().parent))
+    for name, experiment in sorted(config.experiments.items()):
+        with at(f"experiments.{name}"):
+            Planner(config, jobs).add_experiment(name, experiment)
+    if not jobs.plan.experiments:
+        raise InputError("only: no cell matches")
+    return jobs.plan
+
+
+@dataclass
+class Planner:
+    config: Config
+    jobs: Jobs
+
+    def add_experiment(self, name: str, experiment: Experiment) -> None:
+        curves = curves_of(self.config, experiment)
+        check_scopes(experiment, curves)
+        curves = [curve for curve in (self._wanted(name, curve) for curve in curves) if curve.cells]
+        if not curves:
+            return
+        listed = [self._curve(curve, experiment) for curve in curves]
+        recipe = {"experiment": name, "config": self._config_of(name, curves), "curves": listed}
+        inputs = {f"curve{i}": curve["file"] for i, curve in enumerate(listed)}
+        summary = self.jobs.add("summarize", f"results/{name}/.summary", "", recipe, inputs)
+        figures = self.jobs.add("plot", f"results/{name}/.figures", "", {}, {"summary": summary})
+        report = self.jobs.add(
+            "report", f"results/{name}/.report", "", {}, {"figures": figures}, [TEMPLATE]
+        )
+        cells = repeats_of(experiment) * sum(len(curve.cells) for curve in curves)
+        self.jobs.plan.experiments[name] = {
+            "summary": summary,
+            "figures": figures,
+            "report": report,
+            "cells": cells,
+        }
+
+    def _wanted(self, experiment: str, curve: Curve) -> Curve:
+        if self.config.only is None:
+            return curve
+        filters = [cells.model_dump(exclude_none=True).items() for cells in self.config.only]
+        common = {
+            "experiment": experiment,
+            "dataset": curve.dataset,
+            "method": curve.name,
+            "sweep": curve.sweep,
+        }
+        keys = [
+            (common | {"value": c.value, "labeled": as_text(c.labeled)}).items()
+            for c in curve.cells
+        ]
+        cells = [
+            cell
+            for cell, key in zip(curve.cells, keys, strict=True)
+            if any(f <= key for f in filters)
+        ]
+        return replace(curve, cells=cells)
+
+    def _config_of(self, name: str, curves: list[Curve]) -> dict[str, Any]:
+        """The part of the config that one experiment uses, in a fixed order."""
+        dumped = self.config.model_dump(exclude_defaults=True)
+        experiment = dumped["experiments"][name]
+        variants, waiting = {}, []
+        for settings in (experiment, *experiment["datasets"].values()):
+            if "methods" in settings:
+                settings["methods"] = sorted(set(settings["methods"]))
+                waiting += settings["methods"]
+        for method in waiting:
+            if method in self.config.methods and method not in variants:
+                variants[method] = dumped["methods"][method]
+                waiting.append(variants[method]["base"])
+        own = experiment["datasets"].keys() & self.config.datasets.keys()
+        return {
+            "experiments": {name: experiment},
+            "datasets": {dataset: resolved_dataset(self.config, dataset) for dataset in own},
+            "methods": variants,
+            "plugins": sorted(
+                {path for curve in curves for path in self.jobs.plugins(curve.method.parts)}
+            ),
+        } | ({"only": dumped["only"]} if "only" in dumped else {})
+
+    def _curve(self, curve: Curve, experiment: Experiment) -> Recipe:
+        with at("datasets"):
+            features = self._features(curve.dataset, held_out=curve.train is not None)
+        protocol = {
+            "seed": experiment.seed,
+            "repeats": repeats_of(experiment),
+            "train": curve.train,
+            "kind": experiment.splits,
+        }
+        splits = self.jobs.stored("splits", [curve.dataset], protocol, {"features": features})
+        graph = {"features": features} | ({"splits": splits} if curve.train else {})
+        method, inputs = curve.method, {"features": features, "splits": splits}
+        if method.regularizer:
+            inputs |= self._graph_inputs(curve, method.regularizer, graph)
+        recipe = {
+            "method": "+".join(part.name for part in method.parts),
+            "plugins": self.jobs.plugins(method.parts),
+            "cells": [asdict(cell) for cell in curve.cells],
+            "metrics": experiment.metrics,
+            "seed": experiment.seed,
+        }
+        if curve.tune:
+            recipe |= {
+                "tune": curve.tune,
+                "select": curve.select,
+                "search": experiment.search,
+                "tune_at": experiment.tune_at,
+            }
+        words = [curve.dataset, recipe["method"], curve.sweep]
+        file = self.jobs.stored("evaluate", words, recipe, inputs, self.jobs.sources(method.parts))
+        return {"dataset": curve.dataset, "method": curve.name, "sweep": curve.sweep, "file": file}
+
+    def _features(self, name: str, held_out: bool) -> str:
+        spec = resolved_dataset(self.config, name)
+        # With held-out points, scaling is fitted repeat by repeat, on the others.
+        later = {key: spec.pop(key) for key in SCALING_KEYS if held_out and key in spec}
+        named = spec.get("features", [])
+        models = [
+            model for model in ([named] if isinstance(named, str) else named) if "table" not in spec
+        ]
+        paths = [spec[key] for key in PATHS if key in spec] + [
+            m for m in models if Path(m).is_dir()
+        ]
+        for path in paths:
+            if not Path(path).exists():
+                raise InputError(f"{name}: {Path(path).resolve()} does not exist")
+        recipe = {
+            "spec": spec,
+            "scale_later": later,
+            "cnn": bool(set(models) - {"pixels", "d2", "sensors"}),
+        }
+        inputs, reader = {}, []
+        if "base" in spec:
+            source = {k: v for k, v in entry(spec["base"]).items() if k not in CATALOG_PROSE}
+            recipe["source"], reader = (
+                source,
+                [PACKAGE / "datasets" / "readers" / f"{source['reader']}.py"],
+            )
+            if "files" in source:
+                inputs["download"] = self.jobs.add(
+                    "fetch", f"data/{spec['base']}/.fetched", "", {"source": source}, {}, code=False
+                )
+        return self.jobs.stored("featurize", [name], recipe, inputs, reader, paths)
+
+    def _graph_inputs(
+        self, curve: Curve, regularizer: Part, graph: dict[str, str]
+    ) -> dict[str, str]:
+        """Stored matrices where they are known beforehand, and else the neighbors to build them from."""
+        method = curve.method
+        settings = [only(cell.options, method.graph_options) for cell in curve.cells]
+        settings = list({as_text(options): options for options in settings}.values())
+        inputs = {}
+        plain = [s for s in settings if s.get("metric") != "cosine" and not s.get("within_groups")]
+        if plain and "graph" not in resolved_dataset(self.config, curve.dataset):
+            ks = [k or DEFAULT_K for k in curve.tune.get("k") or [s.get("k") for s in plain]]
+            recipe = {"k": _width(max(ks)), "exact": bool(plain[0].get("exact"))}
+            inputs["neighbors"] = self.jobs.stored("neighbors", [curve.dataset], recipe, graph)
+        is_ensemble = method.modifier and not method.modifier.takes_pairs
+        if is_ensemble or curve.tune.keys() & method.graph_options.keys():
+            return inputs
+        recipe = {
+            "regularizer": regularizer.name,
+            "settings": settings,
+            "plugins": self.jobs.plugins([regularizer]),
+        }
+        words, sources = [curve.dataset, regularizer.name], self.jobs.sources([regularizer])
+        file = self.jobs.stored("matrices", words, recipe, graph | inputs, sources)
+        self.jobs.plan.jobs[file].setdefault("known_as", []).append([curve.dataset, curve.name])
+        return {"matrices": file}
+
+
+def _width(k: int) -> int:
+    """Neighbors are stored in a few widths, so that most values of k share a file."""
+    width = 16
+    while width < k:
+        width *= 4
+    return width

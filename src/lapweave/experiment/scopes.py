@@ -1,0 +1,51 @@
+"""Checking that figures and claims speak of things that their experiment has."""
+
+from collections.abc import Collection
+
+from lapweave.errors import InputError, unknown
+from lapweave.experiment.config import at
+from lapweave.experiment.curves import Curve
+from lapweave.experiment.schema import Claim, Experiment, Figure
+from lapweave.experiment.text import NO_SWEEP, as_text
+
+RECORDED = ("validation", "trace", "unreached", "constraints_acted", "estimated_accuracy")
+
+
+def check_scopes(experiment: Experiment, curves: list[Curve]) -> None:
+    for number, claim in enumerate(experiment.claims):
+        with at(f"claims.{number}"):
+            rivals = claim.beats or claim.alike or claim.steadier_than or []
+            _check(claim, [*claim.method, *rivals], experiment, curves)
+    for number, figure in enumerate(experiment.figures or []):
+        with at(f"figures.{number}"):
+            _check(figure, figure.methods or [], experiment, curves)
+            if (figure.classes or figure.kind == "class_ap") and "ap" not in experiment.metrics:
+                raise InputError("this figure needs `ap` among the metrics")
+    with at("published"):
+        _require(
+            "dataset",
+            [name for row in experiment.published.values() for name in row],
+            experiment.datasets,
+        )
+    if experiment.metrics[0] == "ap":
+        raise InputError("metrics: the first must be a single number, such as `map`")
+
+
+def _check(
+    scope: Claim | Figure, methods: list[str], experiment: Experiment, curves: list[Curve]
+) -> None:
+    _require("dataset", scope.datasets or [], experiment.datasets)
+    _require("method", methods, {curve.name for curve in curves})
+    _require(
+        "axis", [scope.over] if scope.over else [], {curve.sweep for curve in curves} - {NO_SWEEP}
+    )
+    amounts = {as_text(cell.labeled) for curve in curves for cell in curve.cells}
+    _require("amount of labels", [as_text(scope.labeled)] if scope.labeled else [], amounts)
+    if scope.metric and not (scope.metric.startswith("ap:") and "ap" in experiment.metrics):
+        _require("metric", [scope.metric], {*experiment.metrics, *RECORDED} - {"ap"})
+
+
+def _require(what: str, names: list[str], valid: Collection[str]) -> None:
+    for name in names:
+        if name not in valid:
+            raise InputError(unknown(what, name, valid))

@@ -1,0 +1,67 @@
+"""The points of each graph, with whatever earlier jobs stored about them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from lapweave.arrays import Array, Features, Matrix
+from lapweave.datasets.dataset import Dataset
+from lapweave.datasets.scaling import fit_scaling
+from lapweave.errors import InputError
+from lapweave.experiment import store
+from lapweave.experiment.identity import digest
+from lapweave.experiment.splits import Splits
+from lapweave.graph import Points
+from lapweave.neighbors import Neighbors
+from lapweave.options import Options
+
+
+@dataclass
+class Stage:
+    """One set of graph points: all of them, or one repeat's training part."""
+
+    number: int
+    repeats: list[int]
+    inside: Array
+    points: Points
+    held_out: Features | None
+
+
+def matrix_name(stage: int, options: Options) -> str:
+    return f"{stage}/{digest(options)}"
+
+
+def stages(dataset: Dataset, inputs: dict[str, Path]) -> Iterator[Stage]:
+    scaling = store.get(inputs["features"], "header")["recipe"]["scale_later"]
+    splits = Splits.read(inputs["splits"]) if "splits" in inputs else None
+    for number, repeats in enumerate(splits.graphs() if splits else [[0]]):
+        inside = splits.in_graph(number) if splits else np.ones(len(dataset.y), bool)
+        X, edges, groups, held_out = dataset.X, dataset.edges, dataset.class_groups, None
+        if not inside.all():
+            edges = None if edges is None else edges[inside][:, inside]
+            groups = None if groups is None else groups[inside]
+            if X is not None:
+                scale = fit_scaling(X[inside], scaling)
+                X, held_out = scale(X[inside]), scale(X[~inside])
+        points = Points(X, edges, {} if "components" in scaling else dataset.views, groups)
+        _attach(points, number, inputs)
+        yield Stage(number, repeats, inside, points, held_out)
+
+
+def _attach(points: Points, stage: int, inputs: dict[str, Path]) -> None:
+    if "neighbors" in inputs:
+        names = [f"{stage}/{name}" for name in ("indices", "distances", "approximate")]
+        indices, distances, approximate = store.get_all(inputs["neighbors"], names)
+        points.searched[approximate] = Neighbors(indices.astype(np.intp), distances)
+    if "matrices" in inputs:
+
+        def stored(regularizer: str, options: Options) -> Matrix | None:
+            name = matrix_name(stage, options)
+            L, failure = store.get_all(inputs["matrices"], [name, f"{name}-failed"])
+            if failure:
+                raise InputError(failure)
+            return L
+
+        points.stored_matrix = stored

@@ -1,0 +1,50 @@
+"""Points in a plane, colored by class."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from lapweave.arrays import Array, Features, Labels, dense
+from lapweave.errors import InputError
+from lapweave.report.figures.style import COLORS, MARKERS, Look, add_legend
+
+CLASS_COLORS = [COLORS[i] for i in (0, 5, 2, 4, 1, 3, 6, 7, 8, 9)]
+UNREACHED = Look("0.75", ".")
+MAX_LEGEND = 40
+
+
+def plane(X: Features | None) -> Array:
+    """The features themselves if there are at most two, and else two principal components."""
+    if X is None:
+        raise InputError("a figure of points needs features, and the data is only a graph")
+    if min(X.shape) <= 2:
+        return np.column_stack([dense(X[:, :2]), np.zeros(X.shape[0])])[:, :2]
+    from sklearn.decomposition import PCA
+
+    return PCA(2, random_state=0).fit_transform(X)
+
+
+def class_look(code: int) -> Look:
+    turn, place = divmod(code, len(CLASS_COLORS))
+    return UNREACHED if code < 0 else Look(CLASS_COLORS[place], MARKERS[turn % len(MARKERS)])
+
+
+def scatter_classes(ax: Axes, XY: Array, y: Labels, size: float = 2) -> None:
+    for code in np.unique(y):
+        look = class_look(int(code))
+        ax.scatter(
+            *XY[y == code].T,
+            s=size,
+            color=look.color,
+            marker=look.marker,
+            linewidths=0,
+            rasterized=True,
+        )
+    ax.set(xticks=[], yticks=[])
+    ax.spines[:].set_visible(False)
+
+
+def class_legend(figure: Figure, classes: list[str], unreached: bool) -> None:
+    if len(classes) <= MAX_LEGEND:
+        entries = {name: class_look(code) for code, name in enumerate(classes)}
+        add_legend(figure, entries | ({"unreached": UNREACHED} if unreached else {}), line="")

@@ -1,0 +1,49 @@
+"""Means over the repeats."""
+
+import numpy as np
+import pandas as pd
+
+from lapweave.report.results import CELL, Results
+from lapweave.report.statistics import estimate
+
+
+def summary(results: Results) -> pd.DataFrame:
+    scores, metrics = results.scores, results.manifest["metrics"]
+    options = list(scores.columns[len(CELL) + 1 : scores.columns.get_loc(metrics[0])])
+    groups = scores.assign(failed=scores["status"] != "ok").groupby(CELL[:-1], sort=False)
+    table = groups.agg(
+        marks=("marks", "max"),
+        repeats=("repeat", "size"),
+        failed=("failed", "sum"),
+        n_labeled=("n_labeled", "mean"),
+        unreached=("unreached", "mean"),
+    )
+    for option in options:  # a tuned option differs from repeat to repeat, and is left blank
+        table[option] = groups[option].first().where(groups[option].nunique() == 1)
+    overlap = np.array([results.overlap(dataset) for dataset in table.index.get_level_values(0)])
+    for metric in metrics:
+        samples = np.full((scores["repeat"].max() + 1, len(table)), np.nan)
+        samples[scores["repeat"], groups.ngroup()] = scores[metric]
+        found = estimate(samples, overlap)
+        table[metric], table[f"{metric}_std"] = found.mean, groups[metric].std()
+        table[f"{metric}_low"], table[f"{metric}_high"] = found.low, found.high
+    return table.reset_index()
+
+
+def beside_published(results: Results) -> pd.DataFrame:
+    """Our error rates in percent, others' published ones, and the difference."""
+    means = results.scores.groupby(["method", "dataset", "labeled"], sort=False)["accuracy"].mean()
+    published = results.experiment["published"]
+    rows = [
+        (
+            results.names[method],
+            dataset,
+            labeled,
+            round(100 * (1 - accuracy), 2),
+            published[method][dataset],
+        )
+        for (method, dataset, labeled), accuracy in means.sort_index().items()
+        if dataset in published.get(method, {})
+    ]
+    table = pd.DataFrame(rows, columns=["method", "dataset", "labeled", "ours", "theirs"])
+    return table.assign(difference=(table["ours"] - table["theirs"]).round(2))

@@ -1,0 +1,61 @@
+# These files have fixed names, so each rule's first output is a stamp that holds the hash.
+for name, experiment in plan.experiments.items():
+    folder = f"results/{name}"
+
+    rule:
+        name:
+            pipeline.rule_name("summarize", name)
+        input:
+            inputs(experiment["summary"]),
+        output:
+            experiment["summary"],
+            report(f"{folder}/summary.csv", caption="../report/summary.rst", category=name),
+            expand(f"{folder}/{{file}}", file=["scores.csv", "table.tex", "manifest.json"]),
+        log:
+            f"results/logs/summarize/{name}.log",
+        conda:
+            ENVIRONMENT
+        resources:
+            mem_mb=lambda wildcards, attempt, cells=experiment["cells"]: attempt * (1000 + cells // 200),
+            runtime=30,
+        shell:
+            job("summarize")
+
+    rule:
+        name:
+            pipeline.rule_name("plot", name)
+        input:
+            ancient(experiment["summary"]),
+        output:
+            experiment["figures"],
+            report(
+                directory(f"{folder}/figures"),
+                patterns=["{figure}.png"],
+                caption="../report/figure.rst",
+                category=name,
+            ),
+        log:
+            f"results/logs/plot/{name}.log",
+        conda:
+            ENVIRONMENT
+        resources:
+            mem_mb=lambda wildcards, attempt: attempt * 2000,
+            runtime=30,
+        shell:
+            job("plot")
+
+    rule:
+        name:
+            pipeline.rule_name("report", name)
+        input:
+            ancient(experiment["figures"]),
+        output:
+            experiment["report"],
+            f"{folder}/report.html",
+        log:
+            f"results/logs/report/{name}.log",
+        localrule: True
+        conda:
+            ENVIRONMENT
+        shell:
+            job("report")

@@ -1,0 +1,54 @@
+rule fetch:
+    """Stop once the datasets are downloaded."""
+    input:
+        plan.outputs("fetch"),
+
+
+rule features:
+    """Stop once the datasets are vectors."""
+    input:
+        plan.outputs("featurize"),
+
+
+rule matrices:
+    """Stop once the matrices are stored."""
+    input:
+        plan.outputs("matrices"),
+
+
+rule scores:
+    """Stop before the figures."""
+    input:
+        plan.outputs("summarize"),
+        [f"results/{name}/scores.csv" for name in plan.experiments],
+
+
+rule archive:
+    """Pack the results into results/archive.zip."""
+    input:
+        rules.all.input,
+    output:
+        "results/archive.zip",
+    log:
+        "results/logs/archive.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        experiments=[f"--experiment={name}" for name in plan.experiments],
+    shell:
+        PYTHON + " -m lapweave archive --force --output {output:q} {params.experiments:q} 2>&1 | tee {log:q}"
+
+
+rule verify:
+    """Recompute the archive that LAPWEAVE_ARCHIVE names, or else results/archive.zip."""
+    input:
+        os.environ.get("LAPWEAVE_ARCHIVE", "results/archive.zip"),
+    log:
+        "results/logs/verify.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: workflow.cores or 1
+    shell:
+        "{sys.executable:q} -m lapweave verify {input:q} --cores {threads} 2>&1 | tee {log:q}"
