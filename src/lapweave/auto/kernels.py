@@ -1,6 +1,5 @@
 """Similarities between the points, offered a few columns at a time so that none need be stored."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Protocol
@@ -9,13 +8,12 @@ import numpy as np
 from scipy import linalg, sparse
 
 from lapweave.arrays import Array, Features, Matrix
+from lapweave.auto.blend import Extension
 from lapweave.auto.views import Linear
 from lapweave.distances import inner_products, total_variance
 from lapweave.fit import NeighborMean
 from lapweave.kernels import Similarity
 from lapweave.solvers.system import Anchors, Sources, System
-
-Extension = Callable[[Features], Array]
 
 COLUMNS_AT_ONCE = 64
 ITERATIONS = 10_000

@@ -7,13 +7,12 @@ import numpy as np
 from scipy.special import softmax
 
 from lapweave.arrays import Array, Features, Labels, one_hot
+from lapweave.auto.blend import Opinion, Probabilities, Term, blend
 from lapweave.auto.calibration import sharpness
-from lapweave.auto.kernels import Extension
-from lapweave.auto.portfolio import portfolio
-from lapweave.auto.ridge import regress
+from lapweave.auto.portfolio import Candidate, Portfolio, portfolio
+from lapweave.auto.ridge import Regression, regress, scores_without
 from lapweave.auto.spectrum import is_sketched
-from lapweave.auto.stacking import nested_scores, stack
-from lapweave.auto.views import Step, through
+from lapweave.auto.stacking import Stack, balanced_folds, stack
 from lapweave.fit import Fit
 from lapweave.graph import Points
 from lapweave.memory import require_memory
@@ -33,81 +32,91 @@ class AutoFit(Fit):
     estimated_accuracy: float = np.nan
 
 
-@dataclass(frozen=True, eq=False)
-class Blend:
-    """The probabilities of new points."""
-
-    terms: list[tuple[tuple[Step, ...], Extension]]
-    intercept: Array
-    sharpness: float = 1.0
-
-    def __call__(self, X: Features) -> Array:
-        F = np.tile(self.intercept, (X.shape[0], 1))
-        for steps, extension in self.terms:
-            F += extension(through(steps, X))
-        return softmax(self.sharpness * F, axis=1)
-
-
 def fit_auto(
     points: Points, y: Labels, *, exact: bool = False, lean: bool | None = None
 ) -> AutoFit:
     """`y` holds each of the classes 0 to c - 1, and -1 for unlabeled points."""
-    rows = np.flatnonzero(y >= 0)
-    labels, classes, X = y[rows], int(y.max()) + 1, points.features
+    labels, classes, X = y[y >= 0], int(y.max()) + 1, points.features
     if classes == 1:
-        extend = None if X is None else Blend([], np.zeros(1))
+        extend = None if X is None else Probabilities([], 1)
         notes = {"estimated_accuracy": np.nan, "chosen": "the only class"}
-        return AutoFit(np.ones((len(y), 1)), extend, notes, held_out=np.ones((len(rows), 1)))
+        return AutoFit(np.ones((len(y), 1)), extend, notes, held_out=np.ones((len(labels), 1)))
 
     lean = not exact and (len(y) >= LEAN_FROM if lean is None else lean)
-    landmarks = None if exact else _landmarks(len(rows))
-    basis = rows if landmarks is None else rows[landmarks]
-    what, instead = f"a kernel on {len(rows):,} labeled points", "leave `exact` off, or label fewer"
-    require_memory(32 * len(rows) * len(basis), what, instead)
+    landmarks = _landmarks(len(labels), exact)
+    opinion, held_out = _consult(portfolio(points, exact, lean), y, landmarks)
 
-    candidates, T = portfolio(points, exact, lean), one_hot(labels) - 1 / classes
-    fits = [regress(c.kernel, rows, T, landmarks) for c in progress(candidates, "candidates")]
-
-    # A class's only label cannot be predicted without itself, so it judges no candidate.
-    judges = np.bincount(labels)[labels] > 1
-    left_out = np.array([fit.left_out[judges] for fit in fits])
-    trusted = np.array([candidate.trusted for candidate in candidates])
-    weights = stack(left_out, labels[judges], trusted)
-    held_out = np.zeros(T.shape)
-    held_out[judges] = nested_scores(left_out, labels[judges], trusted, weights)
-    right = judges & (held_out.argmax(axis=1) == labels)
-    accuracy = float(right.mean()) if judges.any() else np.nan
-
-    chosen = [(candidates[i], fits[i], weights[i]) for i in np.argsort(-weights) if weights[i] > 0]
-    intercept = np.sum([weight * fit.intercept for _, fit, weight in chosen], axis=0)
-    F, terms = np.tile(intercept, (len(y), 1)), []
-    for candidate, fit, weight in chosen:
-        scores, extension = candidate.kernel.expand(basis, weight * fit.A)
-        F += scores
-        if extension is not None:
-            terms.append((candidate.steps, extension))
-    factor = sharpness(held_out[judges], labels[judges], _typical_lead(F))
-
-    shares = {candidate.name: float(weight / weights.sum()) for candidate, _, weight in chosen}
-    summary = ", ".join(f"{share:.0%} {name}" for name, share in list(shares.items())[:3])
+    judged = np.bincount(labels)[labels] > 1
+    right = judged & (held_out.argmax(axis=1) == labels)
+    accuracy = float(right.mean()) if judged.any() else np.nan
+    factor = sharpness(opinion.scores, held_out[judged], labels[judged])
+    terms = [(factor * opinion.shares[name], term) for name, term in opinion.terms.items()]
+    chosen = ", ".join(f"{share:.0%} {name}" for name, share in list(opinion.shares.items())[:3])
     return AutoFit(
-        softmax(factor * F, axis=1),
-        None if X is None else Blend(terms, intercept, factor),
-        {"estimated_accuracy": accuracy, "chosen": summary} | _shortcuts(X, exact, lean, landmarks),
+        softmax(factor * opinion.scores, axis=1),
+        None if X is None else Probabilities(terms, classes),
+        {"estimated_accuracy": accuracy, "chosen": chosen} | _shortcuts(X, exact, lean, landmarks),
         held_out=softmax(factor * held_out, axis=1),
-        weights=shares,
+        weights=opinion.shares,
         estimated_accuracy=accuracy,
     )
 
 
-def _landmarks(labeled: int) -> Array | None:
-    if labeled <= LANDMARKS:
+def _consult(models: Portfolio, y: Labels, landmarks: Array | None) -> tuple[Opinion, Array]:
+    """The blend of the models, and its out-of-sample scores on the labeled points."""
+    rows, candidates = np.flatnonzero(y >= 0), models.candidates
+    basis, T = rows if landmarks is None else rows[landmarks], _targets(y[rows])
+    fits = [regress(c.kernel, rows, T, landmarks) for c in progress(candidates, "candidates")]
+    left_out = np.array([fit.left_out for fit in fits])
+    trusted = np.array([candidate.trusted for candidate in candidates])
+    folds = balanced_folds(left_out[trusted].mean(axis=0), y[rows])
+    first = stack(left_out, y[rows], trusted, folds)
+    opinion = blend(
+        (weight, _opinion(candidate, fit, basis))
+        for weight, candidate, fit in zip(first.weights, candidates, fits, strict=True)
+        if weight > 0
+    )
+    # Self-training needs labels to check it by, and more points than those to learn from.
+    if not (models.self_training and folds and landmarks is None and 2 * len(rows) < len(y)):
+        return opinion, first.held_out
+
+    retrained = models.self_training.held_out(_fold_scores(candidates, first, y, folds), y, folds)
+    second = stack(np.array([first.held_out, retrained]), y[rows], np.array([True, False]), folds)
+    opinions = opinion, models.self_training.opinion(opinion.scores, y)
+    return blend(zip(second.weights, opinions, strict=True)), second.held_out
+
+
+def _targets(labels: Labels) -> Array:
+    Q = one_hot(labels)
+    return Q - 1 / Q.shape[1]
+
+
+def _opinion(candidate: Candidate, fit: Regression, basis: Array) -> Opinion:
+    scores, extension = candidate.kernel.expand(basis, fit.A)
+    term = None if extension is None else Term(candidate.steps, extension, fit.intercept)
+    return Opinion.of(candidate.name, scores + fit.intercept, term)
+
+
+def _fold_scores(candidates: list[Candidate], first: Stack, y: Labels, folds: list[Array]) -> Array:
+    """The first round as it would have gone without each fold: n by folds by classes."""
+    rows, F = np.flatnonzero(y >= 0), np.zeros((len(y), len(folds), y.max() + 1))
+    for candidate, weights in zip(candidates, first.fold_weights.T, strict=True):
+        if len(using := np.flatnonzero(weights)):
+            own = scores_without(
+                candidate.kernel, rows, _targets(y[rows]), [folds[i] for i in using]
+            )
+            F[:, using] += weights[using, None] * own
+    return F
+
+
+def _landmarks(labeled: int, exact: bool) -> Array | None:
+    """Which of the labeled points the kernels are expanded on, unless it is all of them."""
+    count = labeled if exact else min(labeled, LANDMARKS)
+    what, instead = f"a kernel on {labeled:,} labeled points", "leave `exact` off, or label fewer"
+    require_memory(32 * labeled * count, what, instead)
+    if count == labeled:
         return None
-    return np.sort(np.random.default_rng(0).choice(labeled, LANDMARKS, replace=False))
-
-
-def _typical_lead(F: Array) -> float:
-    return float(np.mean(F.max(axis=1) - F.mean(axis=1)))
+    return np.sort(np.random.default_rng(0).choice(labeled, count, replace=False))
 
 
 def _shortcuts(

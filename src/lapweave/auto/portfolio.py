@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from lapweave.auto.graphs import fading_weights
 from lapweave.auto.kernels import GaussianKernel, GraphKernel, Kernel, LinearKernel
+from lapweave.auto.self_training import SelfTraining
 from lapweave.auto.views import Step, View, has_mixed_units, views_of
 from lapweave.graph import Points
 from lapweave.neighbors import Neighbors
@@ -14,6 +15,7 @@ from lapweave.sharing import shared
 from lapweave.weights import laplacian, normalized_laplacian
 
 NEIGHBORS = 20
+SELF_TRAINED = "half whitened"
 
 # For each view, the kernels that are tried on it, and those that a lean portfolio keeps.
 FULL = {
@@ -45,11 +47,17 @@ class Candidate:
     trusted: bool  # part of the default, which the labels must argue against
 
 
+@dataclass(frozen=True, eq=False)
+class Portfolio:
+    candidates: list[Candidate]
+    self_training: SelfTraining | None = None
+
+
 @shared()
-def portfolio(points: Points, exact: bool, lean: bool) -> list[Candidate]:
+def portfolio(points: Points, exact: bool, lean: bool) -> Portfolio:
     candidates = list(_on_given_graph(points))
     if points.features is None:
-        return candidates
+        return Portfolio(candidates)
     views, menu = views_of(points, exact), LEAN if lean else FULL
     trusted = (
         ("standardized", "lightly whitened")
@@ -63,7 +71,10 @@ def portfolio(points: Points, exact: bool, lean: bool) -> list[Candidate]:
             is_default = name in trusted and kind in ("graph", "soft graph")
             kernel = _kernel(kind, view, neighbors)
             candidates.append(Candidate(f"{kind} ({name})", kernel, view.steps, is_default))
-    return candidates
+    if lean or SELF_TRAINED not in views:
+        return Portfolio(candidates)
+    name = f"self-trained linear ({SELF_TRAINED})"
+    return Portfolio(candidates, SelfTraining(name, views[SELF_TRAINED]))
 
 
 def _kernel(kind: str, view: View, neighbors: Neighbors) -> Kernel:

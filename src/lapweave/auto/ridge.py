@@ -1,4 +1,4 @@
-"""Kernel ridge regression, with each labeled point's leave-one-out scores in closed form."""
+"""Kernel ridge regression, with the fits that leave labels out in closed form."""
 
 from dataclasses import dataclass
 
@@ -22,34 +22,63 @@ class Regression:
 
 
 def regress(kernel: Kernel, rows: Array, T: Array, landmarks: Array | None = None) -> Regression:
-    """Fit the targets T on `rows`. The basis is those rows, or the ones at the `landmarks` places."""
-    basis = slice(None) if landmarks is None else landmarks
-    K = kernel.block(rows, rows[basis])
-    size = float(K[basis].diagonal().mean())
-    size = size if size > 0 else 1.0
-    K /= size
-    K += kernel.intercept_variance
+    """Fit the targets T on `rows`. The basis is all of them, or `rows[landmarks]`."""
+    K, size = _normalized(kernel, rows, slice(None) if landmarks is None else landmarks)
     A, left_out = _on_all(K, T) if landmarks is None else _on_landmarks(K, T, landmarks)
     return Regression(A / size, kernel.intercept_variance * A.sum(axis=0), left_out)
 
 
+def scores_without(kernel: Kernel, rows: Array, T: Array, folds: list[Array]) -> Array:
+    """All points' scores from a fit without each fold of the rows: n by folds by classes."""
+    K, size = _normalized(kernel, rows, slice(None))
+    B = _inverse(K)
+    full = B @ T
+    A = np.hstack([full - B[:, f] @ np.linalg.solve(B[np.ix_(f, f)], full[f]) for f in folds])
+    F = kernel.expand(rows, A / size)[0] + kernel.intercept_variance * A.sum(axis=0)
+    return F.reshape(len(F), len(folds), -1)
+
+
+def _normalized(kernel: Kernel, rows: Array, basis: Array | slice) -> tuple[Array, float]:
+    K = kernel.block(rows, rows[basis])
+    size = float(K[basis].diagonal().mean())
+    if size <= 0:  # the rows are all alike to this kernel
+        size = np.inf
+    K /= size
+    K += kernel.intercept_variance
+    return K, size
+
+
+def _inverse(K: Array) -> Array:
+    K.flat[:: len(K) + 1] += RIDGE
+    return linalg.inv(K, overwrite_a=True, check_finite=False, assume_a="pos")
+
+
 def _on_all(K: Array, T: Array) -> tuple[Array, Array]:
     """With B = (K + ridge I)⁻¹, row i left out scores t_i - (BT)_i / B_ii."""
-    K.flat[:: len(K) + 1] += RIDGE
-    B = linalg.inv(K, overwrite_a=True, check_finite=False, assume_a="pos")
+    B = _inverse(K)
     A = B @ T
     return A, T - A / B.diagonal()[:, None]
 
 
 def _on_landmarks(K: Array, T: Array, landmarks: Array) -> tuple[Array, Array]:
-    """In Nyström's coordinates, row i left out has its residual divided by 1 - leverage."""
     values, V = linalg.eigh(K[landmarks], check_finite=False, driver="evd")
     significant = values > 1e-6 * values[-1]
     to_coordinates = V[:, significant] / np.sqrt(values[significant])
-    R = K @ to_coordinates
-    C = linalg.cholesky(R.T @ R + RIDGE * np.eye(R.shape[1]), lower=True)
-    # In these coordinates the hat matrix is Z Zᵀ.
-    Z = linalg.solve_triangular(C, R.T, lower=True, overwrite_b=True, check_finite=False).T
-    w, leverage = Z.T @ T, squared_norms(Z)[:, None]
-    A = to_coordinates @ linalg.solve_triangular(C, w, lower=True, trans="T")
-    return A, T - (T - Z @ w) / (1 - leverage)
+    slopes, left_out = LeastSquares(K @ to_coordinates, RIDGE).fit(T)
+    return to_coordinates @ slopes, left_out
+
+
+class LeastSquares:
+    """Ridge regression on the columns of R, ready for any targets."""
+
+    def __init__(self, R: Array, ridge: float) -> None:
+        self.C = linalg.cholesky(R.T @ R + ridge * np.eye(R.shape[1]), lower=True)
+        # The hat matrix is Z Zᵀ.
+        self.Z = linalg.solve_triangular(self.C, R.T, lower=True, check_finite=False).T
+        self.leverage = squared_norms(self.Z)[:, None]
+
+    def fit(self, T: Array) -> tuple[Array, Array]:
+        """The slopes, and each row's prediction from the other rows."""
+        w = self.Z.T @ T
+        slopes = linalg.solve_triangular(self.C, w, lower=True, trans="T", check_finite=False)
+        return slopes, (self.Z @ w - self.leverage * T) / (1 - self.leverage)
