@@ -36,7 +36,9 @@ class Opinion:
 
 
 def blend(weighted: Iterable[tuple[float, Opinion]]) -> Opinion:
-    scores, shares, terms = np.zeros(()), {}, {}
+    scores = np.zeros(())
+    shares: dict[str, float] = {}
+    terms: dict[str, Term] = {}
     for weight, opinion in weighted:
         if weight > 0:
             scores = scores + weight * opinion.scores

@@ -19,7 +19,7 @@ def fading_weights(
     """
     D, (n, k) = neighbors.distances, neighbors.indices.shape
     start, end = D[:, :1] * from_nearest, D[:, -1:]
-    spread = end - start > TIE * (end + neighbors.scale)
+    spread = end - D[:, :1] > TIE * (end + neighbors.scale)
     way = np.divide(D - start, end - start, out=np.zeros_like(D), where=spread)
     weights = np.maximum(np.exp(-decay * way) - np.exp(-decay), 0)
     A = sparse.csr_array(

@@ -23,8 +23,6 @@ INVERTED_UP_TO = 5000
 
 
 class Kernel(Protocol):
-    intercept_variance: float  # how freely a fit may favor a class everywhere
-
     def block(self, rows: Array, basis: Array) -> Array:
         """K[rows, basis]."""
 
@@ -35,7 +33,6 @@ class Kernel(Protocol):
 @dataclass(eq=False)
 class LinearKernel:
     X: Features
-    intercept_variance: float = 1.0
 
     @cached_property
     def center(self) -> Array:
@@ -57,7 +54,6 @@ class LinearKernel:
 class GaussianKernel:
     X: Features
     narrowness: float
-    intercept_variance: float = 1.0
 
     @cached_property
     def gamma(self) -> float:
@@ -81,7 +77,6 @@ class GraphKernel:
     system: System
     X: Features | None
     inverted: bool  # once, for all splits; otherwise each split solves for the columns it needs
-    intercept_variance: float = 0.1
 
     @classmethod
     def of(cls, L: Matrix, X: Features | None, leak: float = 3e-3) -> "GraphKernel":

@@ -20,7 +20,8 @@ from lapweave.neighbors import is_approximate
 from lapweave.progress import progress
 
 LEAN_FROM = 10_000
-LANDMARKS = 1500
+LANDMARKS = 2500
+LEAN_LANDMARKS = 1000
 
 
 @dataclass(eq=False, kw_only=True)
@@ -43,7 +44,7 @@ def fit_auto(
         return AutoFit(np.ones((len(y), 1)), extend, notes, held_out=np.ones((len(labels), 1)))
 
     lean = not exact and (len(y) >= LEAN_FROM if lean is None else lean)
-    landmarks = _landmarks(len(labels), exact)
+    landmarks = _landmarks(len(labels), exact, lean)
     opinion, held_out = _consult(portfolio(points, exact, lean), y, landmarks)
 
     judged = np.bincount(labels)[labels] > 1
@@ -109,9 +110,9 @@ def _fold_scores(candidates: list[Candidate], first: Stack, y: Labels, folds: li
     return F
 
 
-def _landmarks(labeled: int, exact: bool) -> Array | None:
+def _landmarks(labeled: int, exact: bool, lean: bool) -> Array | None:
     """Which of the labeled points the kernels are expanded on, unless it is all of them."""
-    count = labeled if exact else min(labeled, LANDMARKS)
+    count = labeled if exact else min(labeled, LEAN_LANDMARKS if lean else LANDMARKS)
     what, instead = f"a kernel on {labeled:,} labeled points", "leave `exact` off, or label fewer"
     require_memory(32 * labeled * count, what, instead)
     if count == labeled:

@@ -1,4 +1,4 @@
-"""The candidates: a view of the features, a kernel on it, and a ridge. No labels."""
+"""The candidates: a view of the features, and a kernel on it. No labels."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,13 +17,14 @@ from lapweave.weights import laplacian, normalized_laplacian
 NEIGHBORS = 20
 SELF_TRAINED = "half whitened"
 
-# For each view, the kernels that are tried on it, and those that a lean portfolio keeps.
+# For each view, the kernels that are tried on it.
 FULL = {
     "raw": ("graph", "soft graph", "sharp graph", "Gaussian", "linear"),
     "unit length": ("graph", "soft graph", "sharp graph", "local learning", "Gaussian"),
     "standardized": ("graph", "Gaussian", "linear"),
     "denoised": ("graph", "Gaussian", "narrow Gaussian", "linear"),
     "leading components": ("graph", "sharp graph", "narrow Gaussian"),
+    "decorrelated": ("graph", "linear"),
     "leading roots": ("graph", "soft graph", "Gaussian", "narrow Gaussian", "linear"),
     "lightly whitened": ("graph", "Gaussian", "linear"),
     "half whitened": ("graph", "Gaussian", "linear"),
@@ -58,14 +59,10 @@ def portfolio(points: Points, exact: bool, lean: bool) -> Portfolio:
     candidates = list(_on_given_graph(points))
     if points.features is None:
         return Portfolio(candidates)
-    views, menu = views_of(points, exact), LEAN if lean else FULL
-    trusted = (
-        ("standardized", "lightly whitened")
-        if has_mixed_units(points.X)
-        else ("raw", "unit length", "leading components", "leading roots")
-    )
-    for name in progress([name for name in menu if name in views], "graphs"):
-        view = views[name]
+    makers, menu = views_of(points, exact), LEAN if lean else FULL
+    views = {name: makers[name]() for name in menu if name in makers}
+    trusted = _trusted_views(points)
+    for name, view in progress(views.items(), "graphs"):
         neighbors = view.points.nearest(min(NEIGHBORS, len(points) - 1), exact)
         for kind in menu[name]:
             is_default = name in trusted and kind in ("graph", "soft graph")
@@ -75,6 +72,14 @@ def portfolio(points: Points, exact: bool, lean: bool) -> Portfolio:
         return Portfolio(candidates)
     name = f"self-trained linear ({SELF_TRAINED})"
     return Portfolio(candidates, SelfTraining(name, views[SELF_TRAINED]))
+
+
+def _trusted_views(points: Points) -> tuple[str, ...]:
+    if points.edges is not None:  # the user's own graph is the default
+        return ()
+    if has_mixed_units(points.X):
+        return "standardized", "lightly whitened"
+    return "raw", "unit length", "leading components", "leading roots"
 
 
 def _kernel(kind: str, view: View, neighbors: Neighbors) -> Kernel:

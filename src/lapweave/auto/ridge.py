@@ -6,10 +6,11 @@ import numpy as np
 from scipy import linalg
 
 from lapweave.arrays import Array
-from lapweave.auto.kernels import Kernel
+from lapweave.auto.kernels import GraphKernel, Kernel
 from lapweave.distances import squared_norms
 
 RIDGE = 0.03  # of the kernel's mean diagonal
+FREE_INTERCEPT_FROM = 11  # labels per class
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,19 +24,34 @@ class Regression:
 
 def regress(kernel: Kernel, rows: Array, T: Array, landmarks: Array | None = None) -> Regression:
     """Fit the targets T on `rows`. The basis is all of them, or `rows[landmarks]`."""
+    freedom = intercept_variance(kernel, T)
     K, size = _normalized(kernel, rows, slice(None) if landmarks is None else landmarks)
+    K += freedom
     A, left_out = _on_all(K, T) if landmarks is None else _on_landmarks(K, T, landmarks)
-    return Regression(A / size, kernel.intercept_variance * A.sum(axis=0), left_out)
+    return Regression(A / size, freedom * A.sum(axis=0), left_out)
 
 
 def scores_without(kernel: Kernel, rows: Array, T: Array, folds: list[Array]) -> Array:
     """All points' scores from a fit without each fold of the rows: n by folds by classes."""
+    freedom = intercept_variance(kernel, T)
     K, size = _normalized(kernel, rows, slice(None))
-    B = _inverse(K)
+    B = _inverse(K + freedom)
     full = B @ T
     A = np.hstack([full - B[:, f] @ np.linalg.solve(B[np.ix_(f, f)], full[f]) for f in folds])
-    F = kernel.expand(rows, A / size)[0] + kernel.intercept_variance * A.sum(axis=0)
+    F = kernel.expand(rows, A / size)[0] + freedom * A.sum(axis=0)
     return F.reshape(len(F), len(folds), -1)
+
+
+def intercept_variance(kernel: Kernel, T: Array) -> float:
+    """How freely a fit may favor one class everywhere.
+
+    On a graph, a few labels cannot tell how large the classes are, and assuming equal sizes is the
+    safer error, as in Poisson learning. More labels can tell.
+    """
+    labeled, classes = T.shape
+    if not isinstance(kernel, GraphKernel):
+        return 1.0
+    return min(labeled / classes / FREE_INTERCEPT_FROM, 1.0) ** 2
 
 
 def _normalized(kernel: Kernel, rows: Array, basis: Array | slice) -> tuple[Array, float]:
@@ -44,7 +60,6 @@ def _normalized(kernel: Kernel, rows: Array, basis: Array | slice) -> tuple[Arra
     if size <= 0:  # the rows are all alike to this kernel
         size = np.inf
     K /= size
-    K += kernel.intercept_variance
     return K, size
 
 

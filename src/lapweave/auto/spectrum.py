@@ -23,23 +23,19 @@ class Spectrum:
     noise_edge: float  # the largest variance that noise alone would give an axis
 
     def whitening(self, count: int) -> Array:
-        """Level the first `count` axes, and leave the fainter ones faint."""
-        return self.axes / np.sqrt(self.variances + self._variance_after(count))
+        """Factors that level the first `count` axes, and leave the fainter ones faint."""
+        # The last axes hold little but rounding, and are no level to aim for.
+        level = self.variances[min(count, 3 * len(self.variances) // 4)]
+        return 1 / np.sqrt(self.variances + level)
 
     def emphasizing(self, count: int) -> Array:
-        """Keep the first `count` axes, and fade the others."""
+        """Factors that keep the first `count` axes, and fade the others."""
         return self.whitening(count) * np.sqrt(self.variances)
 
     def denoising(self) -> Array:
-        """Keep the axes that stand out from the noise, as far as they do; at least the first."""
-        signal = 1 - self.noise_edge / self.variances
-        if signal[0] <= 0:
-            return self.axes[:, :1]
-        return self.axes[:, signal > 0] * np.sqrt(signal[signal > 0])
-
-    def _variance_after(self, count: int) -> float:
-        # The last axes hold little but rounding, and are no level to aim for.
-        return float(self.variances[min(count, 3 * len(self.variances) // 4)])
+        """Factors for the axes that stand out from the noise, or else for the first alone."""
+        signal = 1 - self.noise_edge / self.variances[self.variances > self.noise_edge]
+        return np.sqrt(signal) if len(signal) else np.ones(1)
 
 
 def is_sketched(X: Features, exact: bool) -> bool:

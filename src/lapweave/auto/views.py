@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from lapweave.arrays import Array, Features, dense
-from lapweave.auto.spectrum import principal_spectrum
+from lapweave.auto.spectrum import Spectrum, principal_spectrum
 from lapweave.distances import unit_length
 from lapweave.graph import Points
 
@@ -15,6 +15,8 @@ Step = Callable[[Features], Features]
 
 # In fewer dimensions than this, a row's length is too much of what it says to be thrown away.
 DIRECTIONS_FROM = 8
+MIXED_RANGES = 20
+COUNTS_DENSITY = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,61 +47,76 @@ class Shift:
 @dataclass(frozen=True, eq=False)
 class Linear:
     center: Array
-    axes: Array | sparse.csr_array
+    axes: Array
+
+    def __call__(self, X: Features) -> Array:
+        if isinstance(X, np.ndarray):
+            return (X - self.center) @ self.axes
+        return X @ self.axes - self.center @ self.axes
+
+
+@dataclass(frozen=True, eq=False)
+class Stretch:
+    """Multiply the first columns by the factors, and drop any others."""
+
+    factors: Array
 
     def __call__(self, X: Features) -> Features:
         if isinstance(X, np.ndarray):
-            return np.ascontiguousarray((X - self.center) @ self.axes)
-        Z = X @ self.axes
-        return Z - self.center @ self.axes if self.center.any() else Z
+            return X[:, : len(self.factors)] * self.factors
+        return X @ sparse.diags_array(self.factors, format="csr")
 
 
 def signed_root(X: Features) -> Features:
     return np.sign(X) * np.sqrt(abs(X)) if isinstance(X, np.ndarray) else X.sign() * abs(X).sqrt()
 
 
-def views_of(points: Points, exact: bool) -> dict[str, View]:
-    X, raw = points.X, View(points)
-    low, high = dense(X.min(axis=0)), dense(X.max(axis=0))
-    # Sparse rows are measured from zero wherever another origin would fill them in.
-    from_floor = Shift(low if isinstance(X, np.ndarray) else np.maximum(low, 0))
-    floored = raw.then(from_floor)
-    spectrum = principal_spectrum(X, exact)
-    views = {
-        "raw": raw,
-        "standardized": floored.then(_standardizer(floored.points.X, high > low)),
-        "denoised": raw.then(Linear(spectrum.center, spectrum.denoising())),
-        "leading components": raw.then(Linear(spectrum.center, spectrum.emphasizing(10))),
+def views_of(points: Points, exact: bool) -> dict[str, Callable[[], View]]:
+    """Each view's maker, so that only those in use take memory."""
+    raw = View(points)
+    floored = raw.then(Shift(_floor(points.X)))
+    spectrum, rotated = _on_principal_axes(floored, exact)
+    views: dict[str, Callable[[], View]] = {
+        "raw": lambda: raw,
+        "standardized": lambda: floored.then(Stretch(_inverse_deviations(floored.points.X))),
+        "denoised": lambda: rotated.then(Stretch(spectrum.denoising())),
+        "leading components": lambda: rotated.then(Stretch(spectrum.emphasizing(10))),
+        "decorrelated": lambda: rotated.then(Stretch(spectrum.whitening(50))),
     }
     if len(spectrum.variances) < DIRECTIONS_FROM:
         return views
 
     # The root evens out counts and intensities, whose noise grows with their size.
-    rooted = floored.then(signed_root, unit_length)
-    roots = principal_spectrum(rooted.points.X, exact)
-
-    def directions(axes: Array) -> View:
-        return rooted.then(Linear(roots.center, axes), unit_length)
-
+    roots, rooted = _on_principal_axes(floored.then(signed_root, unit_length), exact)
     return views | {
-        "unit length": floored.then(unit_length),
-        "leading roots": directions(roots.emphasizing(10)),
-        "lightly whitened": directions(roots.whitening(10)),
-        "half whitened": directions(roots.whitening(50)),
-        "whitened": directions(roots.whitening(200)),
+        "unit length": lambda: floored.then(unit_length),
+        "leading roots": lambda: rooted.then(Stretch(roots.emphasizing(10)), unit_length),
+        "lightly whitened": lambda: rooted.then(Stretch(roots.whitening(10)), unit_length),
+        "half whitened": lambda: rooted.then(Stretch(roots.whitening(50)), unit_length),
+        "whitened": lambda: rooted.then(Stretch(roots.whitening(200)), unit_length),
     }
 
 
-def _standardizer(X: Features, varying: Array) -> Linear:
-    variances = (X**2).mean(axis=0) - X.mean(axis=0) ** 2
-    factors = varying / np.sqrt(np.where(variances > 0, variances, 1))
-    return Linear(np.zeros(len(factors)), sparse.diags_array(factors, format="csr"))
-
-
 def has_mixed_units(X: Features) -> bool:
-    """Whether the columns' ranges differ so much that the widest would drown the typical one."""
-    ranges = dense(X.max(axis=0)) - dense(X.min(axis=0))
-    mostly_zero = 2 * (X != 0).sum() < X.shape[0] * X.shape[1] and sparse.issparse(X)
-    return bool(
-        ranges.any() and not mostly_zero and ranges.max() > 20 * np.median(ranges[ranges > 0])
-    )
+    """Whether the widest column would drown the typical one, and not because these are counts."""
+    floored = Shift(_floor(X))(X)
+    ranges = dense(floored.max(axis=0).reshape(1, -1))[0]
+    if (floored != 0).sum() < COUNTS_DENSITY * X.shape[0] * X.shape[1] or not ranges.any():
+        return False
+    return bool(ranges.max() > MIXED_RANGES * np.median(ranges[ranges > 0]))
+
+
+def _floor(X: Features) -> Array:
+    """The columns' minima, except where subtracting them would fill sparse rows in."""
+    minima = X.min(axis=0)
+    return minima if isinstance(X, np.ndarray) else np.maximum(minima.toarray(), 0)
+
+
+def _on_principal_axes(view: View, exact: bool) -> tuple[Spectrum, View]:
+    spectrum = principal_spectrum(view.points.X, exact)
+    return spectrum, view.then(Linear(spectrum.center, spectrum.axes))
+
+
+def _inverse_deviations(X: Features) -> Array:
+    variances = (X**2).mean(axis=0) - X.mean(axis=0) ** 2
+    return 1 / np.sqrt(np.where(variances > 0, variances, np.inf))
