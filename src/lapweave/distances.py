@@ -7,7 +7,10 @@ from lapweave.arrays import Array, Features, dense
 
 
 def squared_norms(X: Features) -> Array:
-    return np.einsum("ij,ij->i", X, X) if isinstance(X, np.ndarray) else X.multiply(X).sum(axis=1)
+    if isinstance(X, np.ndarray):
+        return np.einsum("ij,ij->i", X, X)
+    # Summed in the order of a sparse product, so that a row is exactly 0 from its copy.
+    return X.power(2) @ np.ones(X.shape[1])
 
 
 def unit_length(X: Features) -> Features:

@@ -23,7 +23,7 @@ def decide(scores: Array, classes: Array) -> Labels:
     """Each row's best class; a row of zeros has none."""
     best = scores.argmax(axis=-1)
     labels = classes[best]
-    flat = np.take_along_axis(scores, best[..., None], -1)[..., 0] == 0
+    flat = np.flatnonzero(scores[np.arange(len(best)), best] == 0)
     labels[flat] = np.where(scores[flat].any(axis=-1), labels[flat], UNLABELED)
     return labels
 

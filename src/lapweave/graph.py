@@ -68,6 +68,10 @@ class Points:
         key = regularizer, repr(sorted(options.items()))
         return self.remembered(key, lambda: Graph(self, regularizer, options))
 
+    def forget(self) -> None:
+        """Points and graphs refer to each other, so their memory would wait for the collector."""
+        self._graphs.clear()
+
     def remembered(self, key: Hashable, make: Callable[[], "Graph"]) -> "Graph":
         """Keep recent graphs, each of which may come to hold three dense matrices."""
         keep = min(max(GRAPH_BYTES // (24 * len(self) ** 2), 2), 32)

@@ -18,14 +18,16 @@ for name, experiment in plan.experiments.items():
         resources:
             mem_mb=lambda wildcards, attempt, cells=experiment["cells"]: attempt * (1000 + cells // 200),
             runtime=30,
+        params:
+            script=pipeline.script("summarize"),
         shell:
-            job("summarize")
+            JOB
 
     rule:
         name:
             pipeline.rule_name("plot", name)
         input:
-            ancient(experiment["summary"]),
+            inputs(experiment["figures"]),
         output:
             experiment["figures"],
             report(
@@ -41,14 +43,16 @@ for name, experiment in plan.experiments.items():
         resources:
             mem_mb=lambda wildcards, attempt: attempt * 2000,
             runtime=30,
+        params:
+            script=pipeline.script("plot"),
         shell:
-            job("plot")
+            JOB
 
     rule:
         name:
             pipeline.rule_name("report", name)
         input:
-            ancient(experiment["figures"]),
+            inputs(experiment["report"]),
         output:
             experiment["report"],
             f"{folder}/report.html",
@@ -57,5 +61,7 @@ for name, experiment in plan.experiments.items():
         localrule: True
         conda:
             ENVIRONMENT
+        params:
+            script=pipeline.script("report"),
         shell:
-            job("report")
+            JOB

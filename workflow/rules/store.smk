@@ -20,8 +20,10 @@ rule download:
     localrule: True
     conda:
         ENVIRONMENT
+    params:
+        script=pipeline.script("fetch"),
     shell:
-        job("fetch")
+        JOB
 
 
 rule featurize:
@@ -38,8 +40,10 @@ rule featurize:
     resources:
         mem_mb=pipeline.resource("mem_mb", FEATURES),
         runtime=pipeline.resource("runtime", FEATURES),
+    params:
+        script=pipeline.script("featurize"),
     shell:
-        job("featurize")
+        JOB
 
 
 rule featurize_cnn:
@@ -56,8 +60,10 @@ rule featurize_cnn:
     resources:
         mem_mb=pipeline.resource("mem_mb", CNN_FEATURES),
         runtime=pipeline.resource("runtime", CNN_FEATURES),
+    params:
+        script=pipeline.script("featurize"),
     shell:
-        job("featurize")
+        JOB
 
 
 rule splits:
@@ -74,8 +80,10 @@ rule splits:
     resources:
         mem_mb=pipeline.resource("mem_mb", SPLITS),
         runtime=pipeline.resource("runtime", SPLITS),
+    params:
+        script=pipeline.script("splits"),
     shell:
-        job("splits")
+        JOB
 
 
 rule neighbors:
@@ -92,8 +100,10 @@ rule neighbors:
     resources:
         mem_mb=pipeline.resource("mem_mb", NEIGHBORS),
         runtime=pipeline.resource("runtime", NEIGHBORS),
+    params:
+        script=pipeline.script("neighbors"),
     shell:
-        job("neighbors")
+        JOB
 
 
 rule build_matrices:
@@ -110,8 +120,10 @@ rule build_matrices:
     resources:
         mem_mb=pipeline.resource("mem_mb", MATRICES),
         runtime=pipeline.resource("runtime", MATRICES),
+    params:
+        script=pipeline.script("matrices"),
     shell:
-        job("matrices")
+        JOB
 
 
 rule evaluate:
@@ -128,5 +140,7 @@ rule evaluate:
     resources:
         mem_mb=pipeline.resource("mem_mb", CURVE),
         runtime=pipeline.resource("runtime", CURVE),
+    params:
+        script=pipeline.script("evaluate"),
     shell:
-        job("evaluate")
+        JOB

@@ -36,8 +36,9 @@ rule archive:
         ENVIRONMENT
     params:
         experiments=[f"--experiment={name}" for name in plan.experiments],
+        lapweave=pipeline.lapweave,
     shell:
-        PYTHON + " -m lapweave archive --force --output {output:q} {params.experiments:q} 2>&1 | tee {log:q}"
+        "{params.lapweave} archive --force --output {output:q} {params.experiments:q} 2>&1 | tee {log:q}"
 
 
 rule verify:
@@ -50,5 +51,7 @@ rule verify:
     conda:
         ENVIRONMENT
     threads: workflow.cores or 1
+    params:
+        lapweave=pipeline.lapweave,
     shell:
-        "{sys.executable:q} -m lapweave verify {input:q} --cores {threads} 2>&1 | tee {log:q}"
+        "{params.lapweave} verify {input:q} --cores {threads} 2>&1 | tee {log:q}"

@@ -48,7 +48,7 @@ experiments:
     repeats: 5
     train: 90%
     set: {k: 10, labeled: &shares [10%, 20%, 30%, 50%]}
-    sweep: &side {side: [10%, 30%, 50%, 100%]}
+    sweep: {side: [10%, 50%, 100%]}
     search: axes
     tune: &constraint_grids
       gamma_a: {from: 1e-8, to: 1e8, times: 10}
@@ -72,7 +72,7 @@ experiments:
     splits: group
     train: 75%
     set: {k: 10, labeled: *shares}
-    sweep: *side
+    sweep: {side: [10%, 100%]}
     search: axes
     tune: *constraint_grids
     figures:

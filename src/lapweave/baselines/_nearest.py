@@ -4,33 +4,41 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lapweave.arrays import Array, Features, Labels, blocks
+from lapweave.arrays import Array, Features, Labels, blocks, one_hot
 from lapweave.distances import squared_distances
 from lapweave.fit import Fit
 from lapweave.projections import Projection
+
+LEAD = 1e-13
 
 
 @dataclass(frozen=True)
 class NearestLabel:
     """Scores that fall with the distance to each class's nearest labeled point."""
 
-    labeled: Features  # sorted by class
-    starts: Array
+    labeled: Features
+    y: Labels
     projection: Projection | None
 
     def __call__(self, X: Features) -> Array:
         return self.scores(self.projection(X) if self.projection else X)
 
     def scores(self, Z: Features) -> Array:
-        parts = blocks(Z.shape[0], self.labeled.shape[0] // 2)
-        distances = (squared_distances(Z[part], self.labeled) for part in parts)
-        D = np.concatenate([np.minimum.reduceat(D, self.starts, axis=1) for D in distances])
-        return 1 - D / (2 * D.max(axis=1, keepdims=True) + 1e-300)
+        order = np.argsort(self.y, kind="stable")
+        starts = np.searchsorted(self.y[order], np.arange(self.y.max() + 1))
+        scores = np.empty((Z.shape[0], len(starts)))
+        for part in blocks(Z.shape[0], len(self.y) // 2):
+            D = squared_distances(Z[part], self.labeled)
+            by_class = np.minimum.reduceat(D[:, order], starts, axis=1)
+            unit = 2 * by_class.max(axis=1, keepdims=True) + 1e-300
+            # The nearest point's class must win, also where the division rounds its lead away.
+            winner = one_hot(self.y[D.argmin(axis=1)], len(starts))
+            scores[part] = 1 - by_class / unit + LEAD * winner
+        return scores
 
 
 def nearest_label(Z: Features, y: Labels, projection: Projection | None = None) -> Fit:
-    rows = np.argsort(y, kind="stable")[np.sum(y < 0) :]
-    classifier = NearestLabel(Z[rows], np.searchsorted(y[rows], np.arange(y.max() + 1)), projection)
+    classifier = NearestLabel(Z[y >= 0], y[y >= 0], projection)
     return Fit(classifier.scores(Z), classifier)
 
 

@@ -59,7 +59,7 @@ def classical_scaling(D2: Array) -> Array:
     enough = np.searchsorted(np.cumsum(values), 0.9 * values.sum())
     # Cutting inside a repeated eigenvalue would keep an arbitrary part of its space.
     count = np.sum(values >= min(values[enough] * (1 - 1e-9), values[0] / 10))
-    return V[:, :count] * np.sqrt(values[:count])
+    return np.ascontiguousarray(V[:, :count] * np.sqrt(values[:count]))
 
 
 @njit(cache=True, fastmath={"nnan", "nsz"})

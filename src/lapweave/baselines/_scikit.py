@@ -22,10 +22,10 @@ def adopt(path: str) -> Part:
     from sklearn.base import ClassifierMixin
 
     try:
-        estimator = resolve_name(path)
+        estimator: Any = resolve_name(path)
     except (ImportError, AttributeError, ValueError) as error:
         raise InputError(f"cannot import the method {path!r}: {error}") from None
-    if not (inspect.isclass(estimator) and issubclass(estimator, ClassifierMixin)):
+    if ClassifierMixin not in getattr(estimator, "__mro__", ()):
         raise InputError(f"{path} is not a scikit-learn classifier")
     parameters = inspect.signature(estimator).parameters
     seeded = {"random_state": 0} if "random_state" in parameters else {}

@@ -1,4 +1,5 @@
 import numpy as np
+from scipy import linalg
 
 from lapweave.arrays import Labels, one_hot
 from lapweave.baselines._nearest import nearest_label_along
@@ -8,6 +9,8 @@ from lapweave.options import Count
 from lapweave.projections import Projection, principal_axes, principal_components
 from lapweave.registry import learner
 from lapweave.sharing import shared
+
+SHRINKAGE = 0.1
 
 
 @learner("lda_knn", matrix="unused")
@@ -24,13 +27,14 @@ def _discriminants(points: Points, labels: bytes) -> Projection:
     y, start = np.frombuffer(labels, np.intp), principal_components(points)
     Z, Q = start.projected[y >= 0], one_hot(y[y >= 0])
     Z -= Z.mean(axis=0)
-    variances, axes = principal_axes(Z)
-    # The scatter within classes is singular past l - c dimensions, and mostly noise near that.
+    # The scatter within classes is singular past l - c dimensions.
     count, classes = Q.shape
-    kept = slice(max((count - classes) // 2, classes - 1, 1))
-    whiten = axes[:, kept] / np.sqrt(variances[kept])
-    means = Q.T @ Z @ whiten / np.sqrt(Q.sum(axis=0) * count)[:, None]
-    # Once the total scatter is the identity, the scatter within classes is I - meansᵀ means.
-    _, between, directions = np.linalg.svd(means, full_matrices=False)
-    within = np.maximum(1 - between**2, 1e-8)
-    return start.then(whiten @ (directions.T / np.sqrt(within))[:, : max(1, classes - 1)])
+    axes = principal_axes(Z)[1][:, : max(count - classes, classes - 1, 1)]
+    Z, sizes = Z @ axes, Q.sum(axis=0)[:, None]
+    means = Q.T @ Z / sizes
+    within, between = (Z - Q @ means).T @ (Z - Q @ means), means.T @ (sizes * means)
+    # Near that limit its small variances are mostly noise, which the discriminants would magnify.
+    shrinkage = SHRINKAGE * np.trace(within) * (2 * len(within) > count - classes)
+    within += (shrinkage + 1e-10 * np.vdot(Z, Z) + 1e-300) / len(within) * np.eye(len(within))
+    leading = max(0, len(within) - max(1, classes - 1)), len(within) - 1
+    return start.then(axes @ linalg.eigh(between, within, subset_by_index=leading)[1][:, ::-1])

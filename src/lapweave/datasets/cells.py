@@ -3,6 +3,7 @@
 import glob
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import Any
 
 import duckdb
@@ -34,26 +35,31 @@ def read_sheets(path: Path) -> dict[str, Sheet]:
     try:
         with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
             reader = _parquet if path.suffix.lower() == ".parquet" else _delimited
-            return {"": reader(database, glob.escape(str(path.resolve())))}
+            return {"": reader(database, path)}
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text; save it as CSV UTF-8") from None
     except duckdb.Error as error:
-        if "unicode" in str(error).lower() or "encoding" in str(error).lower():
-            raise InputError(f"{path} is not UTF-8 text; save it as CSV UTF-8") from None
-        cause = " ".join(str(error).split("\n\n")[0].split("Possible")[0].split())
+        cause = " ".join(str(error).split("Possible")[0].split())
         raise InputError(f"cannot read {path} as a table: {cause[:300]}") from None
 
 
-def _delimited(database: Any, path: str) -> Sheet:
+def _delimited(database: Any, path: Path) -> Sheet:
     dialect = """header = false, all_varchar = true, quote = '"', escape = '"', comment = ''"""
-    (delimiter,) = database.execute(
-        f"SELECT Delimiter FROM sniff_csv(?, {dialect})", [path]
-    ).fetchone()
-    query = f"FROM read_csv(?, {dialect}, delim = ?, null_padding = true, parallel = false, strict_mode = false, hive_partitioning = false)"
-    return Sheet(_text(database.execute(query, [path, delimiter]).fetchnumpy()), delimiter)
+    with (
+        NamedTemporaryFile("w", encoding="utf-8") as tidy,
+        path.open(encoding="utf-8-sig") as lines,
+    ):
+        tidy.writelines(filter(str.strip, lines))  # DuckDB trips on mixed line ends and blank lines
+        tidy.flush()
+        sniffed = database.execute(f"SELECT Delimiter FROM sniff_csv(?, {dialect})", [tidy.name])
+        (delimiter,) = sniffed.fetchone()
+        read = database.execute(f"FROM read_csv(?, {dialect}, delim = ?)", [tidy.name, delimiter])
+        return Sheet(_text(read.fetchnumpy()), delimiter)
 
 
-def _parquet(database: Any, path: str) -> Sheet:
+def _parquet(database: Any, path: Path) -> Sheet:
     query = "SELECT COLUMNS(*)::VARCHAR FROM read_parquet(?, hive_partitioning = false)"
-    columns = database.execute(query, [path]).fetchnumpy()
+    columns = database.execute(query, [glob.escape(str(path.resolve()))]).fetchnumpy()
     return Sheet(np.vstack([np.array(list(columns), "T"), _text(columns)]))
 
 

@@ -62,14 +62,9 @@ def _fingerprint(items: Items, dataset: Dataset) -> str:
     digest, are_files = hashlib.sha256(), isinstance(items.content, list)
     for file in items.content if are_files else ():
         digest.update(file.read())
-    for A in (
-        None if are_files else items.content,
-        dataset.y,
-        dataset.groups,
-        dataset.edges,
-        dataset.pairs,
-    ):
-        for part in (A.indptr, A.indices, A.data) if A is not None and sparse.issparse(A) else [A]:
-            if part is not None:
-                digest.update(np.ascontiguousarray(part, float).ravel().data)
+    content = None if are_files else items.content
+    arrays: list[Any] = [content, dataset.y, dataset.groups, dataset.edges, dataset.pairs]
+    for A in (A for A in arrays if A is not None):
+        for part in (A.indptr, A.indices, A.data) if sparse.issparse(A) else [A]:
+            digest.update(np.ascontiguousarray(part, float).ravel().data)
     return digest.hexdigest()

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from lapweave.arrays import Array
 from lapweave.datasets.dataset import Items
 from lapweave.datasets.table import Table, plain, read_table
 from lapweave.datasets.values import as_number, label_names, numbers
@@ -23,19 +24,32 @@ def open_labeled(path: str, spec: Spec) -> tuple[Table, str]:
 
 
 def table_items(table: Table, label: str, spec: Spec) -> Items:
-    columns, ids, views = feature_columns(table, label, spec), id_columns(table, label, spec), {}
+    columns, ids, views = (
+        feature_columns(table, label, spec),
+        id_columns(table, label, spec),
+        dict[str, slice](),
+    )
     if isinstance(spec.get("views"), dict):
         for name, members in sorted(spec["views"].items()):
             start = sum(view.stop - view.start for view in views.values())
             views[name] = slice(start, start + len(members))
+    X = numbers(table, columns)
+    if _ends_in_a_total(X):
+        raise InputError(f"{table.path}: the last row is the total of the others; delete it")
     return Items(
         "rows",
-        numbers(table, columns),
+        X,
         label_names(table.text(label)),
         table.cells[:, ids[0]].tolist() if ids else (),
         table.text(spec["group"]) if "group" in spec else (),
         views,
     )
+
+
+def _ends_in_a_total(X: Array) -> bool:
+    """In one column, or a few rows, that can be chance."""
+    convincing = len(X) > 4 and np.count_nonzero(X[-1]) > 1
+    return bool(convincing and np.allclose(X[-1], X[:-1].sum(axis=0), rtol=1e-4, atol=0))
 
 
 def feature_columns(table: Table, label: str, spec: Spec) -> list[int]:
@@ -65,7 +79,7 @@ def _named_features(spec: Spec) -> list[str]:
 
 
 def id_columns(table: Table, label: str, spec: Spec) -> list[int]:
-    """The stated id; columns called so; text that never repeats; a first column that counts rows."""
+    """The stated id, columns called so, text that never repeats, a first column counting rows."""
     stated = [table.index(spec["id"])] if "id" in spec else []
     skipped = {table.index(label), *stated, *map(table.index, _named_features(spec))}
 

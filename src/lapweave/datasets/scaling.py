@@ -40,11 +40,9 @@ def _scaler(X: Features, scale: float | str | None) -> Callable[[Features], Feat
     if scale != "standard":
         return lambda rows: rows * scale
     mean = X.mean(axis=0)
-    is_dense = isinstance(X, np.ndarray)
-    spread = (
-        X.std(axis=0) if is_dense else np.sqrt(np.maximum(X.multiply(X).mean(axis=0) - mean**2, 0))
-    )
-    spread[spread <= 1e-12 * np.abs(mean)] = np.inf  # a constant column, but for rounding
-    if is_dense:
+    variance = X.var(axis=0) if isinstance(X, np.ndarray) else X.power(2).mean(axis=0) - mean**2
+    # A constant column has no variance but for rounding, and is dropped.
+    spread = np.sqrt(np.where(variance > 1e-24 * mean**2, variance, np.inf))
+    if isinstance(X, np.ndarray):
         return lambda rows: (dense(rows) - mean) / spread
     return lambda rows: rows @ sparse.diags_array(1 / spread, format="csr")

@@ -66,7 +66,7 @@ class DatasetSpec(Model):
     )
     graph: str | None = Field(
         None,
-        description="Your own graph: a table of `source`, `target` and perhaps `weight`, or a matrix.",
+        description="Your own graph: a matrix, or a table of `source`, `target` and `weight`.",
     )
     pairs: str | None = Field(
         None,

@@ -50,7 +50,7 @@ class Table:
 def read_table(
     path: Path, wanted: Sequence[str], sheet: str | None = None, decimal: str | None = None
 ) -> Table:
-    """Read the table whose header has one of the `wanted` names; the first is the one to ask for."""
+    """Read the table whose header has one of the `wanted` names; messages ask for the first."""
     sheets = read_sheets(path)
     if sheet is not None and "" not in sheets:
         if sheet not in sheets:

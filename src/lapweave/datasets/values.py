@@ -56,7 +56,7 @@ def _decimal_mark(table: Table, columns: Sequence[int], cells: Array) -> str:
         if np.isfinite(as_number(re.sub("[.,]", "", cells[row, column]))):
             raise InputError(
                 f"{table.place(row, columns[column])}: the mark in {cells[row, column]!r} could be "
-                "a decimal mark or group thousands; use one decimal mark, and name it with `decimal`"
+                "a decimal mark or group thousands; use one decimal mark, and give it as `decimal`"
             )
         return "."  # text, which is reported as such
     return mark

@@ -17,7 +17,7 @@ from lapweave.report.results import CELL, NOT_OPTIONS, Results
 
 
 def collect(job: Job) -> Results:
-    rows, options, timing, curves = [], set(), [], []
+    rows, options, timing, curves = [], set[str](), [], []
     for number, curve in enumerate(job.recipe["curves"]):
         evaluation = job.upstream(f"curve{number}")
         names = {key: curve[key] for key in ("dataset", "method", "sweep")}
@@ -70,7 +70,7 @@ def collect(job: Job) -> Results:
         },
         "curves": curves,
         "store": sorted(job.lineage() - {job.key}),
-        "code": _code(job),
+        **_code(job),
     }
     return Results(scores, manifest | environment(), pd.DataFrame(timing))
 
@@ -91,18 +91,25 @@ def _described(root: Path, curve: dict[str, str]) -> dict[str, Any]:
     }
 
 
-def _code(job: Job) -> dict[str, str]:
-    """The digest of each source file behind the scores, by a name that no machine's paths are in."""
+def _code(job: Job) -> dict[str, dict[str, str]]:
+    """The digest of each source file behind the scores, named without this machine's paths."""
     reads = {path for key in job.lineage() - {job.key} for path in job.plan.jobs[key]["reads"]}
-    sources = sorted(path for path in reads if path.endswith(".py"))
-    return {_portable(Path(path)): job.plan.digests[path] for path in sources}
+    homes = {PACKAGE: "", PIPELINE / "workflow" / "scripts": "scripts"}
+    beside = {Path(p).resolve().parent: Path(p).parent for p in job.recipe["config"]["plugins"]}
 
+    def named(folders: dict[Path, Any], paths: set[str]) -> dict[str, tuple[str, str]]:
+        return {
+            path: (Path(name, Path(path).relative_to(folder)).as_posix(), job.plan.digests[path])
+            for folder, name in folders.items()
+            for path in paths
+            if path.endswith(".py") and folder in Path(path).parents
+        }
 
-def _portable(path: Path) -> str:
-    for home in (PIPELINE / "workflow", PACKAGE, Path.cwd()):
-        if home in path.parents:
-            return path.relative_to(home).as_posix()
-    return path.name
+    ours = named(homes, reads)
+    return {
+        "code": dict(ours.values()),
+        "plugin_files": dict(named(beside, reads - ours.keys()).values()),
+    }
 
 
 def _finite(value: Any) -> Any:

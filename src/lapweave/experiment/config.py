@@ -11,13 +11,20 @@ from lapweave.datasets.spec import DatasetSpec
 from lapweave.errors import InputError, unknown
 from lapweave.experiment.schema import Config
 
+UNION_BRANCHES = ("str", "int", "constrained-float")
+
 
 def validated(settings: Mapping[str, Any]) -> Config:
     try:
         return Config.model_validate(settings)
     except ValidationError as error:
         # A misspelled key also leaves the right one missing; the misspelling is the cause.
-        first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+        # Of a union's complaints about a word, the one that lists the valid words is the best.
+        def rank(problem: Mapping[str, Any]) -> tuple[bool, bool]:
+            is_word = problem["type"] == "literal_error" and isinstance(problem["input"], str)
+            return problem["type"] != "extra_forbidden", not is_word
+
+        first = min(error.errors(), key=rank)
         raise InputError(_explained(first)) from None
 
 
@@ -25,7 +32,7 @@ def _explained(problem: Mapping[str, Any]) -> str:
     path = [
         str(step)
         for step in problem["loc"]
-        if not set(str(step)) & set("[(") and step not in ("str", "int")
+        if not set(str(step)) & set("[(") and step not in UNION_BRANCHES
     ]
     if problem["type"] == "extra_forbidden":
         message = unknown("key", path.pop(), _keys_at(Config, path))
@@ -70,7 +77,7 @@ def at(key: str) -> Iterator[None]:
 
 
 def resolved_dataset(config: Config, name: str, seen: tuple[str, ...] = ()) -> dict[str, Any]:
-    """A dataset's keys merged with those of its bases, down to a catalog entry or a user's files."""
+    """A dataset's keys merged with its bases', down to a catalog entry or a user's files."""
     if name not in config.datasets or name in seen:
         if name not in catalog():
             cycle = f"the dataset {name!r} is its own base"

@@ -66,7 +66,7 @@ def repeats_of(experiment: Experiment) -> int:
 
 
 def curves_of(config: Config, experiment: Experiment) -> list[Curve]:
-    curves, everyone = [], []
+    curves, everyone = list[Curve](), list[Entrant]()
     for dataset, own in sorted(experiment.datasets.items()):
         with at("methods"):
             entrants = [

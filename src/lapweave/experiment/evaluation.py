@@ -38,7 +38,7 @@ class Evaluation:
     splits: Splits
     stage: Stage
     _pairs: dict[tuple[int, float | None], Pairs | None] = field(default_factory=dict)
-    _choices: dict[str, Choice] = field(default_factory=dict)
+    _choices: dict[str, list[Choice]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.method = Method.named(self.recipe["method"])
@@ -80,29 +80,30 @@ class Evaluation:
         return best
 
     def _tuned(self, amount: Amount, options: Options) -> list[Outcome]:
-        outcomes, alike = [], defaultdict(dict[int, Choice])
-        for repeat in self.stage.repeats:
-            try:
-                choice = self._choose(repeat, self.recipe["tune_at"] or amount, options)
+        outcomes, alike = [], defaultdict[str, dict[int, Choice]](dict)
+        chosen = self._choose(self.recipe["tune_at"] or amount, options)
+        for repeat, choice in zip(self.stage.repeats, chosen, strict=True):
+            if choice.failure:
+                outcomes.append(self._failed(repeat, amount, options, choice.failure))
+            else:
                 alike[as_text(choice.options)][repeat] = choice
-            except Exception as error:
-                outcomes.append(self._failed(repeat, amount, options, error))
         for choices in alike.values():
             for outcome in self._fit(list(choices), amount, next(iter(choices.values())).options):
                 outcome.row["validation"] = choices[outcome.row["repeat"]].quality
                 outcomes.append(outcome)
         return sorted(outcomes, key=lambda outcome: outcome.row["repeat"])
 
-    def _choose(self, repeat: int, amount: Amount, options: Options) -> Choice:
-        if (key := as_text([repeat, amount, options])) not in self._choices:
+    def _choose(self, amount: Amount, options: Options) -> list[Choice]:
+        repeats = self.stage.repeats
+        if (key := as_text([amount, options])) not in self._choices:
             self._choices[key] = tune(
                 self.method,
                 self.stage.points,
-                self.splits.labels(repeat, amount),
+                np.array([self.splits.labels(repeat, amount) for repeat in repeats]),
                 options,
                 self.recipe["tune"],
                 METRICS[self.metric],
-                self._pairs_of(repeat, options),
+                [self._pairs_of(repeat, options) for repeat in repeats],
                 by_axis=self.recipe["search"] == "axes",
             )
         return self._choices[key]

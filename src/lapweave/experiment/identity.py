@@ -49,7 +49,9 @@ def _imported(file: Path, beside: Path | None, source: bytes) -> list[Path]:
             if parts[0] == "lapweave"
             else beside
         )
-        for depth in range(1, len(parts) + 1) if root else ():
+        if root is None:
+            continue
+        for depth in range(1, len(parts) + 1):
             module = root.joinpath(*parts[:depth])
             imported += [module.with_suffix(".py"), module / "__init__.py"]
     # The package's own __init__ files only export names, and one holds the version.

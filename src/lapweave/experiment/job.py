@@ -10,6 +10,7 @@ from typing import Any
 from lapweave.errors import InputError, MachineError
 from lapweave.experiment.plan import Plan
 
+STAMPS = (".fetched", ".summary", ".figures", ".report")  # each outdates those after it
 RUN_AGAIN = "changed during the run; run again"
 
 
@@ -40,9 +41,11 @@ class Job:
 
     @contextmanager
     def stamping(self) -> Iterator[Path]:
-        """Write files of fixed names into a folder, under a stamp that says which recipe they are of."""
-        for earlier in self.output.parent.glob(f"{self.output.name.rpartition('-')[0]}-*"):
-            earlier.unlink()
+        """Write files of fixed names into a folder, under a stamp that names their recipe."""
+        kind = self.output.name.rpartition("-")[0]
+        for outdated in STAMPS[STAMPS.index(kind) :]:
+            for stamp in self.output.parent.glob(f"{outdated}-*"):
+                stamp.unlink()
         yield self.output.parent
         self.output.parent.mkdir(parents=True, exist_ok=True)
         self.output.touch()
@@ -51,7 +54,7 @@ class Job:
 @contextmanager
 def running() -> Iterator[Job]:
     """The job that the command line names. Errors that a user can cure end it with a message."""
-    plan_file, output = sys.argv[1:]
+    plan_file, output = sys.argv[1:3]
     try:
         plan = Plan.read(Path(plan_file))
         key = next((key for key in plan.jobs if output.endswith(key)), None)

@@ -125,7 +125,7 @@ class Planner:
         method, inputs = curve.method, {"features": features, "splits": splits}
         if method.regularizer:
             inputs |= self._graph_inputs(curve, method.regularizer, graph)
-        recipe = {
+        recipe: Recipe = {
             "method": "+".join(part.name for part in method.parts),
             "plugins": self.jobs.plugins(method.parts),
             "cells": [asdict(cell) for cell in curve.cells],
@@ -178,7 +178,7 @@ class Planner:
     def _graph_inputs(
         self, curve: Curve, regularizer: Part, graph: dict[str, str]
     ) -> dict[str, str]:
-        """Stored matrices where they are known beforehand, and else the neighbors to build them from."""
+        """The matrices, where they are known beforehand, or else the neighbors to build them of."""
         method = curve.method
         settings = [only(cell.options, method.graph_options) for cell in curve.cells]
         settings = list({as_text(options): options for options in settings}.values())
@@ -186,7 +186,7 @@ class Planner:
         plain = [s for s in settings if s.get("metric") != "cosine" and not s.get("within_groups")]
         if plain and "graph" not in resolved_dataset(self.config, curve.dataset):
             ks = [k or DEFAULT_K for k in curve.tune.get("k") or [s.get("k") for s in plain]]
-            recipe = {"k": _width(max(ks)), "exact": bool(plain[0].get("exact"))}
+            recipe: Recipe = {"k": _width(max(ks)), "exact": bool(plain[0].get("exact"))}
             inputs["neighbors"] = self.jobs.stored("neighbors", [curve.dataset], recipe, graph)
         is_ensemble = method.modifier and not method.modifier.takes_pairs
         if is_ensemble or curve.tune.keys() & method.graph_options.keys():

@@ -1,10 +1,11 @@
-"""Config files as plain data. Snakemake's reader takes `no` for false and lets a repeated key win."""
+"""Config files as plain data. Snakemake's reader takes `no` for false, and allows repeated keys."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from lapweave.errors import InputError
 

@@ -60,7 +60,7 @@ class Figure(Scope):
 
 
 class Claim(Scope):
-    """A statement that gets a verdict. It is about the mean over the axis, unless it says otherwise."""
+    """A statement that gets a verdict. Unless it says otherwise, it is about the axis's mean."""
 
     text: str | None = Field(None, description="The claim in words.")
     method: Names = Field(description="The method, or methods, that it is about.")
@@ -146,7 +146,8 @@ class Experiment(Shared, Settings):
 
     datasets: Annotated[dict[str, Settings], BeforeValidator(_as_mapping), Field(min_length=1)] = (
         Field(
-            description="Names, or a mapping from each to its own `set`, `sweep`, `tune`, `methods` and `train`."
+            description="Names, or a mapping from each to its own "
+            "`set`, `sweep`, `tune`, `methods` and `train`."
         )
     )
     about: str | None = Field(None, description="A line for the report.")
@@ -155,7 +156,8 @@ class Experiment(Shared, Settings):
     )
     splits: Literal["random", "official", "group"] = Field(
         "random",
-        description="With `official`, `labeled` is the total, 10 or 100. With `group`, `train` counts groups.",
+        description="With `official`, `labeled` is the total, 10 or 100. "
+        "With `group`, `train` counts groups.",
     )
     select: Literal["validation", "oracle"] = Field(
         "validation",
@@ -169,7 +171,8 @@ class Experiment(Shared, Settings):
         None, description="Tune once per repeat, at this amount of labels."
     )
     published: dict[str, dict[str, float]] = Field(
-        {}, description="Others' error rates in percent, by method and dataset, to set beside ours."
+        {},
+        description="Others' error rates (%) at the `set` labels, by method and dataset.",
     )
 
 
@@ -185,7 +188,7 @@ class Cells(Model):
 
 
 class Config(Shared):
-    """The whole file. `seed`, `metrics`, `figures` and `claims` here are defaults for experiments."""
+    """The whole file. Its `seed`, `metrics`, `figures` and `claims` are defaults."""
 
     experiments: Annotated[dict[str, Experiment], Field(min_length=1)] = Field(
         description="Each writes `results/<name>/`."

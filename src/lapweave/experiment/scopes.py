@@ -22,6 +22,8 @@ def check_scopes(experiment: Experiment, curves: list[Curve]) -> None:
             if (figure.classes or figure.kind == "class_ap") and "ap" not in experiment.metrics:
                 raise InputError("this figure needs `ap` among the metrics")
     with at("published"):
+        _require("method", list(experiment.published), {curve.name for curve in curves})
+        _require("metric", ["accuracy"] if experiment.published else [], experiment.metrics)
         _require(
             "dataset",
             [name for row in experiment.published.values() for name in row],

@@ -1,19 +1,31 @@
 """What the Snakefile needs, so that its rules hold no logic."""
 
-import fcntl
 import json
 import os
 import re
+import shlex
 import sys
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lapweave.errors import InputError
+from lapweave.errors import InputError, MachineError
+from lapweave.experiment.lock import lock_folder
 from lapweave.experiment.plan import saved_plan
 from lapweave.experiment.reading import read_settings
 from lapweave.experiment.resources import needs
 from lapweave.home import IS_INSTALLED, PACKAGE, PIPELINE
+
+
+@dataclass
+class Command:
+    """Not a string, so that Snakemake does not rerun a job when only its command's paths change."""
+
+    words: list[str]
+
+    def __str__(self) -> str:
+        return shlex.join(self.words)
 
 
 class Pipeline:
@@ -34,18 +46,22 @@ class Pipeline:
         methods = (
             workflow.deployment_settings.deployment_method if workflow.deployment_settings else ()
         )
+        self.workflow = workflow
         self.in_conda = any(method.name == "CONDA" for method in methods)
-        self.python = "python" if self.in_conda else sys.executable
-        self.python_path = os.pathsep.join(
-            filter(
-                None,
-                [
-                    self._package_alone(),
-                    os.environ.get("PYTHONPATH") if not self.in_conda else None,
-                ],
-            )
+
+        # The command runs Snakemake itself, so it stays in this environment.
+        self.lapweave = self._python(False, "-m", "lapweave")
+
+    def script(self, name: str) -> Command:
+        script = PIPELINE / "workflow" / "scripts" / f"{name}.py"
+        return self._python(self.in_conda, str(script), str(self.plan_file))
+
+    def _python(self, in_conda: bool, *arguments: str) -> Command:
+        paths = [self._package_alone(), None if in_conda else os.environ.get("PYTHONPATH")]
+        python = "python" if in_conda else sys.executable
+        return Command(
+            ["env", f"PYTHONPATH={os.pathsep.join(filter(None, paths))}", python, "-P", *arguments]
         )
-        self.scripts = PIPELINE / "workflow" / "scripts"
 
     def _package_alone(self) -> str:
         """A folder that holds lapweave and nothing else, so that conda jobs borrow nothing."""
@@ -66,14 +82,21 @@ class Pipeline:
         twins = [name for name in words if words[name] == words[experiment]]
         return f"{rule}_{words[experiment]}" + "_" * twins.index(experiment)
 
-    def inputs(self, output: str) -> Callable[[Any], list[str]]:
-        return lambda wildcards: list(self._job(output, wildcards)["inputs"].values())
+    def inputs(self, output: str, wildcards: Any) -> list[str]:
+        return list(self._job(output, wildcards)["inputs"].values())
+
+    def is_settled(self, output: str, wildcards: Any) -> bool:
+        flags = "forcerun", "forceall", "forcetargets", "force_incomplete"
+        is_forcing = any(getattr(self.workflow.dag_settings, flag) for flag in flags)
+        return not is_forcing and Path(output.format(**wildcards)).exists()
 
     def resource(self, name: str, output: str) -> Callable[..., int]:
         def amount(wildcards: Any, input: list[str], attempt: int = 1) -> int:
             features = next((Path(path) for path in input if "/store/features/" in path), None)
+            if features and name == "threads" and not features.exists():
+                return 1  # Snakemake asks again before it starts the job
             if features:
-                features.stat()  # its absence tells Snakemake to ask again once the file is made
+                features.stat()  # its absence shows as "to be determined"
             asked = needs(self._job(output, wildcards), features)[name]
             return asked if name == "threads" else asked * 2 ** (attempt - 1)
 
@@ -83,18 +106,10 @@ class Pipeline:
         return self.plan.jobs[output.format(**wildcards)]
 
     def lock(self) -> None:
-        """One run at a time in a folder. Unlike Snakemake's lock, this one dies with its process."""
-        self._lock = (self.plan_file.parent.parent / "lock").open("w")
         try:
-            fcntl.lockf(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except (BlockingIOError, PermissionError):
-            sys.exit(
-                f"lapweave: another run holds {self._lock.name}; wait for it to end, and run again"
-            )
-        except OSError:
-            print(
-                "lapweave: this file system has no locks; start one run at a time", file=sys.stderr
-            )
+            self._lock = lock_folder()
+        except MachineError as error:
+            sys.exit(f"lapweave: {error}")
 
     def closing_words(self) -> None:
         for name, experiment in self.plan.experiments.items():

@@ -90,18 +90,19 @@ def draw_splits(
     for repeat in range(repeats):
         rng = np.random.RandomState([seed, repeat])  # the legacy generator's stream is frozen
         order, held = rng.permutation(len(y)), np.zeros(len(y), bool)
-        if train is not None:
-            units = (
-                _turns(y, order)
-                if kind == "random"
-                else rng.permutation(dataset.groups.max() + 1)[dataset.groups]
-            )
-            sizes = np.bincount(y + 1)[y + 1] if kind == "random" else np.array(units.max() + 1)
-            held = units >= np.maximum(1, np.minimum(count_of(train, sizes), sizes - 1))
-            held &= (y >= 0) | (kind == "group")
+        if train is not None and kind == "group" and dataset.groups is not None:
+            places = rng.permutation(dataset.groups.max() + 1)
+            held = _past(places[dataset.groups], train, np.array(len(places)))
+        elif train is not None:  # rows without a label always join the graph
+            held = _past(_turns(y, order), train, np.bincount(y + 1)[y + 1]) & (y >= 0)
         turn[repeat] = np.where(y >= 0, _turns(np.where(held, -2, y), order), NO_TRUTH)
         turn[repeat, held] = HELD_OUT
     return Splits(turn, y, dataset.official if kind == "official" else {})
+
+
+def _past(places: Array, train: Amount, sizes: Array) -> Array:
+    """Which places lie past the training part, which leaves at least one on either side."""
+    return places >= np.maximum(1, np.minimum(count_of(train, sizes), sizes - 1))
 
 
 def _turns(y: Labels, order: Array) -> Array:

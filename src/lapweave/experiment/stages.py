@@ -48,6 +48,7 @@ def stages(dataset: Dataset, inputs: dict[str, Path]) -> Iterator[Stage]:
         points = Points(X, edges, {} if "components" in scaling else dataset.views, groups)
         _attach(points, number, inputs)
         yield Stage(number, repeats, inside, points, held_out)
+        points.forget()
 
 
 def _attach(points: Points, stage: int, inputs: dict[str, Path]) -> None:

@@ -1,4 +1,4 @@
-"""HDF5 files in `results/store/`. Each holds its recipe and a format version, and has one writer."""
+"""HDF5 files in `results/store/`. Each has one writer, and holds its recipe and format version."""
 
 import json
 from collections.abc import Iterator, Mapping

@@ -48,7 +48,7 @@ def _range(given: dict[str, Any]) -> list[Any]:
         isinstance(number, int | float) and math.isfinite(number) for number in given.values()
     ):
         raise InputError("a range takes finite numbers")
-    first, last, step, times = (given.get(key) for key in ("from", "to", "step", "times"))
+    first, last, step, times = given["from"], given["to"], given.get("step", 0), given.get("times")
     try:
         steps = (last - first) / step if times is None else math.log(last / first, times)
     except (ValueError, ZeroDivisionError):
@@ -88,6 +88,7 @@ Amount = Annotated[int | str, BeforeValidator(as_amount)]
 def require_cells(count: float, what: str) -> None:
     if count > MAX_CELLS:
         raise InputError(
-            f"{what} makes {count:,.0f} cells, which would need {count * BYTES_PER_CELL / 1e9:,.0f} GB "
-            f"of memory; the limit is {MAX_CELLS:,}. Use fewer values or repeats"
+            f"{what} makes {count:,.0f} cells, which would need "
+            f"{count * BYTES_PER_CELL / 1e9:,.0f} GB of memory; the limit is {MAX_CELLS:,} cells. "
+            "Use fewer values or repeats"
         )

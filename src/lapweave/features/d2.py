@@ -15,7 +15,7 @@ LONGEST = 3
 
 
 def describe(files: Sequence[Member]) -> np.ndarray:
-    """Histograms of the distances between surface points, in units of their mean; each sums to 1."""
+    """Histograms of distances between surface points, in units of their mean; each sums to 1."""
     return np.array([_histogram(file) for file in progress(files, "meshes")])
 
 

@@ -19,7 +19,7 @@ def read_triangles(file: Member) -> np.ndarray:
 
 
 def surface_points(file: Member, count: int) -> np.ndarray:
-    """Sample uniformly by area. Every mesh uses the same seed, so its name and place don't matter."""
+    """Sample uniformly by area. All meshes use one seed, so names and order don't matter."""
     corners = read_triangles(file).reshape(-1, 3, 3)
     sides = corners[:, 1:] - corners[:, :1]
     areas = np.cumsum(np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1))

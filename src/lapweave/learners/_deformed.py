@@ -1,8 +1,8 @@
 """The algebra that the kernel learners share.
 
 Each minimizes (1/l) Σ loss(y_i f_i) + γ_A ‖f‖² + (γ_I / n²) fᵀLf. That is a supervised problem on
-the labeled points with the deformed kernel K (I + rLK)⁻¹, where r = γ_I / (γ_A n²). With K = RRᵀ and
-RᵀLR = U diag(s) Uᵀ, the deformed kernel is Φ diag(1 / (1 + rs)) Φᵀ for Φ = RU, so one
+the labeled points with the deformed kernel K (I + rLK)⁻¹, where r = γ_I / (γ_A n²). With K = RRᵀ
+and RᵀLR = U diag(s) Uᵀ, the deformed kernel is Φ diag(1 / (1 + rs)) Φᵀ for Φ = RU, so one
 decomposition serves every γ, split and fold.
 """
 

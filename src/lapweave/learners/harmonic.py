@@ -21,7 +21,7 @@ LABEL_WEIGHT = 1e4
 
 
 def leave_one_out(graph: Graph, y: Labels, settings: Sequence[Options]) -> list[Array] | None:
-    """Point i's scores without its label are q_i - (BQ)_i / B_ii, with B the inverse capacitance."""
+    """Without its label, point i scores q_i - (BQ)_i / B_ii, for B the capacitance's inverse."""
     too_large = len(y) > direct.DENSE_UP_TO and sparse.issparse(graph.L)
     if too_large or any(setting.get("class_mass") for setting in settings):
         return None

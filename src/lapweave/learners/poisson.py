@@ -55,14 +55,14 @@ def poisson_learning(graph: Graph, Y: Labels) -> Array:
 
 def _solve_grounded(system: System, B: Sources, centered: Callable[[Array], Array]) -> Array:
     """The sources sum to zero, so holding one point of each component at zero changes no more."""
-    degree, grounded = system.csr.diagonal(), np.zeros(B.index.shape, bool)
+    degree, grounded = system.csr.diagonal(), np.zeros(B.lookup.shape, bool)
     hubs = np.argsort(-degree, kind="stable")
     grounded[hubs[np.unique(system.component[hubs], return_index=True)[1]]] = True
     anchors = Anchors(grounded, float(degree.max()) or 1.0)
     try:
         return solve_iteratively(system, anchors, B, ITERATIONS, centered)
     except NotConverged:
-        columns = np.hstack([B.of(slice(None), split) for split in range(grounded.shape[1])])
+        columns = np.hstack([B.of(slice(None), split) for split in range(B.lookup.shape[1])])
         F = factorize_and_solve(system.csr, system.weights(anchors, 0), columns)
         return centered(F.reshape(*grounded.shape, -1))
 

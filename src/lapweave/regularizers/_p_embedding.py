@@ -10,6 +10,7 @@ from scipy import sparse
 
 from lapweave.arrays import Array, Features
 from lapweave.memory import require_memory
+from lapweave.regularizers._power import power
 from lapweave.weights import laplacian
 
 Exponent = Annotated[float, Ge(1), Le(10)]
@@ -80,16 +81,18 @@ def _polar_factor(F: Array) -> Array:
     return F @ (half @ half.T)
 
 
-@njit(cache=True)
+@njit(cache=True, error_model="numpy", fastmath={"contract"})
 def _edge_sums(rows: Array, columns: Array, w: Array, F: Array, p: float) -> tuple[Array, Array]:
-    energy, pull = np.zeros(F.shape[1]), np.zeros_like(F)
+    energy, pull, force = np.zeros(F.shape[1]), np.zeros_like(F), np.empty(F.shape[1])
     for edge in range(len(w)):
-        i, j = rows[edge], columns[edge]
-        for column in range(F.shape[1]):
+        i, j, weight = rows[edge], columns[edge], w[edge]
+        for column in range(len(force)):
             gap = F[i, column] - F[j, column]
-            if abs(gap) > NOISE:
-                force = w[edge] * np.copysign(abs(gap) ** (p - 1), gap)
-                energy[column] += force * gap
-                pull[i, column] += force
-                pull[j, column] -= force
+            size = power(max(abs(gap), NOISE), p - 1) * (abs(gap) > NOISE)
+            force[column] = weight * np.copysign(size, gap)
+            energy[column] += force[column] * gap
+        for column in range(len(force)):
+            pull[i, column] += force[column]
+        for column in range(len(force)):
+            pull[j, column] -= force[column]
     return energy, pull

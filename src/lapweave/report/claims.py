@@ -1,7 +1,7 @@
 """Verdicts on claims.
 
-A claim is broken into tests, one per dataset, method and rival. Each has an effect per repeat, and a
-region in which the claim puts that effect's mean. With all of a claim's intervals taken together
+A claim is broken into tests, one per dataset, method and rival. Each has an effect per repeat, and
+a region in which the claim puts that effect's mean. With all of a claim's intervals taken together
 (Bonferroni), it holds if each lies inside its region, fails if any lies outside, and is else
 undecided.
 """
@@ -86,8 +86,8 @@ def _tests(claim: Claim, method: str, tables: dict[str, pd.DataFrame]) -> Iterat
     if "steady" in claim:
         # Between the values with the best and worst means: each repeat's own range would add noise.
         means = own.mean().fillna(0)
-        region = (-np.inf, margin) if claim["steady"] else (margin, np.inf)
-        yield "its range", own[means.idxmax()] - own[means.idxmin()], *region
+        floor, ceiling = (-np.inf, margin) if claim["steady"] else (margin, np.inf)
+        yield "its range", own[means.idxmax()] - own[means.idxmin()], floor, ceiling
     if "peaks_at" in claim:
         peak = [value for value in own.columns if as_position(value) == claim["peaks_at"]]
         for value in own.columns.drop(peak):

@@ -79,7 +79,7 @@ def comparison_table(results: Results, held: list[Contest]) -> pd.DataFrame:
 
 
 def mean_ranks(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
-    """Rank the methods on each dataset by their mean over `rows`. One that lacks a dataset is left out."""
+    """Rank the methods that ran on every dataset, by their means over `rows` on each."""
     means = rows.pivot_table(results.metric, "dataset", "method").dropna(axis=1)
     ranks = means.round(9).rank(axis=1, ascending=False).mean().sort_values(kind="stable")
     count, testable = len(means), min(means.shape) > 1

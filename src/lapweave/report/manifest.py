@@ -12,9 +12,21 @@ from lapweave import __version__
 from lapweave.errors import InputError
 
 FORMAT = 1
-PACKAGES = (
-    "numpy scipy numba scikit-learn pandas h5py pillow trimesh duckdb snakemake timm torch graphlearning"
-).split()  # noqa: SIM905
+PACKAGES = [
+    "numpy",
+    "scipy",
+    "numba",
+    "scikit-learn",
+    "pandas",
+    "h5py",
+    "pillow",
+    "trimesh",
+    "duckdb",
+    "snakemake",
+    "timm",
+    "torch",
+    "graphlearning",
+]
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:

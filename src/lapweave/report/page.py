@@ -34,7 +34,9 @@ def page(results: Results, figures: Path) -> str:
         marked=[shown for name, shown in results.names.items() if shown != name],
         tables=tables(results, held),
         legend=legend(results),
-        published=_records(beside_published(results)) if "published" in results.experiment else [],
+        published=_records(beside_published(results).dropna())
+        if "published" in results.experiment
+        else [],
         tests=_records(_against_the_best(results, held)),
         ranks=_records(rank_table(results).query("datasets > 1")),
         claims=[_records(tests) for _, tests in verdicts(results).groupby("claim", sort=False)],
@@ -74,7 +76,7 @@ def _finding(results: Results, held: list[Contest]) -> list[str]:
         best = max(sorted(wins), key=lambda method: (wins[method], means[method]))
         score = f"{METRIC_NAMES[results.metric]} {100 * means[best]:.1f}%"
         if len(own) > 1:
-            where = f"is best, or not told from the best, in {wins[best]} of {len(own)} settings (mean {score})"
+            where = f"is best or tied in {wins[best]} of {len(own)} settings (mean {score})"
         else:
             rivals = ", ".join(results.names[method] for method in sorted(wins) if method != best)
             where = f"is best ({score})" + (

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from lapweave.experiment.text import as_text
 from lapweave.report.results import CELL, Results
 from lapweave.report.statistics import estimate
 
@@ -33,14 +34,17 @@ def summary(results: Results) -> pd.DataFrame:
 def beside_published(results: Results) -> pd.DataFrame:
     """Our error rates in percent, others' published ones, and the difference."""
     means = results.scores.groupby(["method", "dataset", "labeled"], sort=False)["accuracy"].mean()
-    published = results.experiment["published"]
+    published, amount = (
+        results.experiment["published"],
+        results.experiment.get("set", {}).get("labeled"),
+    )
     rows = [
         (
             results.names[method],
             dataset,
             labeled,
             round(100 * (1 - accuracy), 2),
-            published[method][dataset],
+            published[method][dataset] if as_text(amount) in (labeled, "") else np.nan,
         )
         for (method, dataset, labeled), accuracy in means.sort_index().items()
         if dataset in published.get(method, {})

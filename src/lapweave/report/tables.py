@@ -30,9 +30,9 @@ class Table:
 def legend(results: Results) -> str:
     repeats = results.scores["repeat"].nunique()
     return (
-        f"Mean {METRIC_NAMES[results.metric]} in percent over {repeats} splits. Bold: the best method, and "
-        "those that a paired t-test with Holm's correction does not tell from it at the 5% level. "
-        "A star marks a mean that leaves out failed cells."
+        f"Mean {METRIC_NAMES[results.metric]} in percent over {repeats} splits. Bold: the best "
+        "method, and those that a paired t-test with Holm's correction does not tell from it at "
+        "the 5% level. A star marks a mean that leaves out failed cells."
     )
 
 
@@ -56,14 +56,14 @@ def _table(results: Results, title: str, contests: list[Contest]) -> Table:
     several = len(settings) > len({dataset for dataset, _ in settings})
     rows = []
     for contest in contests:
-        dataset, *setting = contest.condition.values()
+        dataset, sweep, value, labeled = contest.condition.values()
         leaders, entries = contest.leaders(), {}
         for method, mean, failures in zip(
             contest.methods, contest.means, contest.failures, strict=True
         ):
             text = "failed" if np.isnan(mean) else f"{100 * mean:.1f}" + "*" * bool(failures)
             entries[method] = Entry(text, method in leaders)
-        name = f"{dataset}, {setting_name(*setting, with_labels=several)}"
+        name = f"{dataset}, {setting_name(sweep, value, labeled, several)}"
         rows.append((name, [entries.get(method, Entry("")) for method in methods]))
     names = [results.names[method] for method in methods]
     if len(methods) <= max(len(rows), 8):

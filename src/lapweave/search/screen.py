@@ -24,7 +24,7 @@ class Bounds:
     def __init__(self, queries: Features, points: Features) -> None:
         self.unit = total_variance(points)
         self.is_dense = isinstance(points, np.ndarray)
-        terms = points.shape[1] if self.is_dense else np.diff(points.indptr).max()
+        terms = points.shape[1] if isinstance(points, np.ndarray) else np.diff(points.indptr).max()
         self._shrink = 1 - 2 * (terms + 8) * float(np.finfo(np.float32).eps)
         self._center = points.mean(axis=0) if self.is_dense else 0
         B, b = self._scaled(points)

@@ -25,7 +25,7 @@ def solve(system: System, anchors: Anchors, B: Sources) -> Array:
         sums = (F.reshape(-1, classes) @ np.ones(classes)).reshape(reached.shape)
         pending = reached & (np.abs(sums) < FAINT)
         pending[pending] = np.abs(F[pending]).max(axis=1, initial=0) < FAINT
-    for split in np.flatnonzero(pending.any(axis=0)):
+    for split in np.flatnonzero(pending.any(axis=0)).tolist():
         rows = np.flatnonzero(pending[:, split])
         # A few outliers can be solved given the rest. More mean a badly scaled matrix.
         if len(rows) > len(system) // 20:

@@ -10,10 +10,16 @@ from lapweave.solvers.conjugate_gradients import Packed
 
 @njit(cache=True, nogil=True)
 def load_sources(
-    order: Array, anchored: Array, index: Array, table: Array, columns: Array, R: Array, bits: Array
+    order: Array,
+    anchored: Array,
+    lookup: Array,
+    table: Array,
+    columns: Array,
+    R: Array,
+    bits: Array,
 ) -> None:
     """Fill R with the columns' right-hand sides, and `bits` with where they are anchored."""
-    splits, classes = columns // table.shape[1], columns % table.shape[1]
+    splits, classes = columns // table.shape[1], (columns % table.shape[1]).astype(np.uint64)
     # The columns are sorted, so each split has one run of lanes.
     runs = np.searchsorted(splits, np.arange(splits[0], splits[-1] + 2))
     for row, i in enumerate(order):
@@ -22,9 +28,10 @@ def load_sources(
         for run in range(len(runs) - 1):
             split, first, last = splits[0] + run, runs[run], runs[run + 1]
             flags |= anchored[i, split] * ((1 << last) - (1 << first))
-            if index[i, split] >= 0:
-                for lane in range(first, last):
-                    R[row * WIDTH + lane] = table[index[i, split], classes[lane]]
+            if lookup[i, split] >= 0:
+                source, at = np.uint64(lookup[i, split]), np.uint64(row * WIDTH)
+                for lane in range(np.uint64(first), np.uint64(last)):
+                    R[at + lane] = table[source, classes[lane]]
         bits[row] = flags
 
 
@@ -33,7 +40,7 @@ def load_residuals(
     A: Packed,
     diagonals: Array,
     bits: Array,
-    index: Array,
+    lookup: Array,
     table: Array,
     columns: Array,
     F: Array,
@@ -48,7 +55,7 @@ def load_residuals(
     width = np.uint64(len(columns))
     for row, i in enumerate(A.order):
         for lane in range(len(columns)):
-            source = index[i, splits[lane]]
+            source = lookup[i, splits[lane]]
             total[lane] = table[source, classes[lane]] if source >= 0 else 0.0
             total[lane] -= diagonals[row, (bits[row] >> lane) & 1] * X[row * WIDTH + lane]
         for e in range(np.int64(A.starts[row]), np.int64(A.starts[row + 1]), 4):

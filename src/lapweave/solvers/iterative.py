@@ -15,7 +15,7 @@ from lapweave.solvers.conjugate_gradients import Packed, conjugate_gradients, pa
 from lapweave.solvers.system import Anchors, Sources, System
 from lapweave.threads import in_threads, thread_count
 
-TOLERANCE = 1e-5  # of the first solve
+TOLERANCE = 1e-5  # of the first solve; a tenth of it on large graphs, which have more close calls
 REFINEMENT = 1e-2  # of each further one
 ROUNDS = 4
 SAFETY = 3
@@ -49,7 +49,7 @@ def solve_iteratively(
     mix = (np.linspace(1, 2, classes) * (-1) ** np.arange(classes))[:, None]
     rough = (F.reshape(-1, classes) @ mix).reshape(n, splits, 1)
     refined = rough.copy()
-    improve(refined, Sources(sources.index, sources.table @ mix), np.arange(splits))
+    improve(refined, Sources(sources.lookup, sources.table @ mix), np.arange(splits))
     error = np.abs(finish(refined - rough))[..., 0]
     error += np.sqrt(np.einsum("ij,ij->j", error, error) / n)
     error *= SAFETY * system.reached(anchors)
@@ -85,7 +85,8 @@ def _improver(system: System, anchors: Anchors, budget: int) -> Callable[..., No
     idle: list[Array] = []
 
     def improve(F: Array, sources: Sources, columns: Array, first: bool = False) -> None:
-        flat, tolerance = F.reshape(n, -1), TOLERANCE if first else REFINEMENT
+        flat = F.reshape(n, -1)
+        tolerance = TOLERANCE / (10 if n >= WORTHWHILE_FROM else 1) if first else REFINEMENT
 
         def block(columns: Array) -> bool:
             work, bits = idle.pop(), np.empty(n, np.uint32)

@@ -18,13 +18,13 @@ class Anchors:
 
 
 class Sources(NamedTuple):
-    """B in short: in each split, a row of B is a row of the table, or zero where its index is -1."""
+    """B in short: in each split, a row of B is the table's row `lookup`, or zero for -1."""
 
-    index: Array  # n by splits
+    lookup: Array  # n by splits
     table: Array
 
     def of(self, rows: Array | slice, split: int) -> Array:
-        index = self.index[rows, split]
+        index = self.lookup[rows, split]
         return self.table[index] * (index >= 0)[:, None]
 
 

@@ -8,11 +8,27 @@ from lapweave.datasets.dataset import Items
 from lapweave.datasets.members import members
 
 SENSORS = ("torso", "right_arm", "left_arm", "right_leg", "left_leg")
-ACTIVITIES = (
-    "sitting standing lying_on_back lying_on_side ascending_stairs descending_stairs "
-    "standing_in_elevator moving_in_elevator walking treadmill_flat treadmill_inclined running "
-    "stepper cross_trainer cycling_horizontal cycling_vertical rowing jumping basketball"
-).split()  # noqa: SIM905
+ACTIVITIES = [
+    "sitting",
+    "standing",
+    "lying_on_back",
+    "lying_on_side",
+    "ascending_stairs",
+    "descending_stairs",
+    "standing_in_elevator",
+    "moving_in_elevator",
+    "walking",
+    "treadmill_flat",
+    "treadmill_inclined",
+    "running",
+    "stepper",
+    "cross_trainer",
+    "cycling_horizontal",
+    "cycling_vertical",
+    "rowing",
+    "jumping",
+    "basketball",
+]
 
 
 def read(folder: Path, entry: Entry) -> Items:

@@ -18,7 +18,7 @@ def read(folder: Path, entry: Entry) -> Items:
 
 def classification(text: str) -> dict[str, str]:
     """Each mesh's class. After the header, a `.cla` file repeats: name, parent, count, meshes."""
-    words, classes = iter(text.split()[4:]), {}
+    words, classes = iter(text.split()[4:]), dict[str, str]()
     for name in words:
         _, count = next(words), int(next(words))
         classes |= {f"m{next(words)}": name for _ in range(count)}

@@ -33,7 +33,8 @@ def scatter_classes(ax: Axes, XY: Array, y: Labels, size: float = 2) -> None:
     for code in np.unique(y):
         look = class_look(int(code))
         ax.scatter(
-            *XY[y == code].T,
+            XY[y == code, 0],
+            XY[y == code, 1],
             s=size,
             color=look.color,
             marker=look.marker,

@@ -9,7 +9,7 @@ from lapweave.report.figures.subject import Subject
 
 
 def ranks(subject: Subject) -> Figure:
-    """Mean ranks across datasets. A gray bar spans methods that Nemenyi's test does not tell apart."""
+    """Mean ranks across datasets. A bar spans methods that Nemenyi's test cannot tell apart."""
     table, looks = mean_ranks(subject.results, subject.rows), subject.legend()
     figure, (ax,) = panels(1, size=(6.5, 0.9 + 0.22 * len(table)))
     if table.empty:

@@ -1,5 +1,7 @@
 """Figures of one setting at a time: box plots, AP by class, and an ensemble's weights."""
 
+from typing import Any
+
 import numpy as np
 import seaborn as sns
 from matplotlib.figure import Figure
@@ -20,8 +22,10 @@ def box(subject: Subject) -> Figure:
                 rows.loc[rows["method"] == method, subject.metric].dropna(),
                 subject.looks[method],
             )
-            line = {"color": look.color}
-            parts = dict.fromkeys(["boxprops", "whiskerprops", "capprops", "medianprops"], line)
+            line: dict[str, Any] = {"color": look.color}
+            parts: dict[str, Any] = dict.fromkeys(
+                ["boxprops", "whiskerprops", "capprops", "medianprops"], line
+            )
             ax.boxplot(
                 scores,
                 positions=[place],

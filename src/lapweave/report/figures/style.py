@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 from zlib import crc32
 
 import seaborn as sns
@@ -96,7 +96,7 @@ def panels(
     return figure, [figure.add_subplot(rows, columns, i + 1) for i in range(count)]
 
 
-def add_legend(figure: Figure, entries: dict[str, Look], line: str = "-") -> None:
+def add_legend(figure: Figure, entries: dict[str, Look], line: Literal["-", ""] = "-") -> None:
     handles = [
         Line2D([], [], color=look.color, marker=look.marker, linestyle=line)
         for look in entries.values()

@@ -21,7 +21,7 @@ class Subject:
 
     @cached_property
     def rows(self) -> pd.DataFrame:
-        """The rows in scope. Without `over`, those of the axis of labels, or else of the first one."""
+        """The rows in scope. Without `over`, those of the axis of labels, or else the first."""
         rows = self.results.within(self.spec)
         axes = sorted(set(rows["sweep"]), key=lambda axis: (axis != "labeled", axis))
         return rows[rows["sweep"].isin(axes[:1])]

@@ -1,0 +1,88 @@
+"""Neighbors, matrices and solves on 70,000 points."""
+
+from functools import partial
+
+import faiss
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import cg
+from sklearn.neighbors import NearestNeighbors
+
+from cases.measuring import graphlearning, labelings, measure, report
+from lapweave import nearest_neighbors, transduce
+from lapweave.datasets import load
+from lapweave.fit import decide
+from lapweave.library import as_points
+from lapweave.method import Method
+
+data = load("fashion_mnist", components=50)
+X, Y = data.X, labelings(data, 10, 10)
+
+
+def flat_index():
+    index = faiss.IndexFlatL2(X.shape[1])
+    index.add(X.astype(np.float32))
+    return index.search(X.astype(np.float32), 11)
+
+
+def poisson():
+    points.forget()
+    points.stored_matrix = lambda name, options: L
+    return np.array(
+        [decide(fit.scores, fit.classes) for fit in Method.named("poisson").fit(points, Y, {})]
+    )
+
+
+def precisely(A, B):
+    """In double precision to 1e-12: a factorization of this graph would not fit."""
+    M = sparse.diags_array(1 / A.diagonal())
+    return np.column_stack([cg(A, b, rtol=1e-12, M=M, maxiter=5000)[0] for b in B.T])
+
+
+def differing(labels, F):
+    return f"{np.sum(labels != F.argmax(axis=1))} of a split's {len(F):,} labels differ from a solve to 1e-12"
+
+
+nearest_neighbors(X[:2000])
+(indices, _), search = measure(partial(nearest_neighbors, X, 10))
+expected, brute = measure(
+    lambda: NearestNeighbors(algorithm="brute").fit(X).kneighbors(n_neighbors=10)[1]
+)
+report(
+    "exact 10 neighbors, 70,000 points",
+    "scikit-learn brute force",
+    "4×",
+    search,
+    brute,
+    f"{np.mean(indices == expected):.4%} the same",
+)
+report("the same", "faiss flat index", "1.5×", search, measure(flat_index)[1])
+
+points = as_points(X)
+points.nearest(10)
+for name in ("tcpa", "ll", "hessian", "lap"):
+    L, cost = measure(lambda name=name: Method.named(name).graph(points, {}).L)
+    if name != "lap":
+        report(f"the `{name}` matrix of those points", "our neighbor search", "1×", cost, search)
+
+transduce(L[:12_000, :12_000], Y[:1, :12_000])
+y, Q = Y[0], (Y[0][:, None] == np.arange(10)).astype(float)
+labels, cost = measure(partial(transduce, L, Y), repeats=2)
+F = precisely(L + sparse.diags_array(np.where(y >= 0, 1e4, 1e-6)), 1e4 * Q)
+theirs = measure(partial(graphlearning, "laplace", L, Y))[1]
+report(
+    "10 splits on those points",
+    "GraphLearning Laplace",
+    "15×",
+    cost,
+    theirs,
+    differing(labels[0], F),
+)
+
+labels, cost = measure(poisson, repeats=2)
+F = precisely(L, (Q - 0.1) * (y >= 0)[:, None])
+F -= L.diagonal() @ F / L.diagonal().sum()
+theirs = measure(partial(graphlearning, "poisson", L, Y))[1]
+report(
+    "the same with `poisson`", "GraphLearning Poisson", "8×", cost, theirs, differing(labels[0], F)
+)

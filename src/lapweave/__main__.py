@@ -1,0 +1,3 @@
+from lapweave.cli import main
+
+main()

@@ -1,0 +1,95 @@
+"""What `lapweave predict` reads: the features, and the rows to write back."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from lapweave.arrays import Features, as_features
+from lapweave.datasets.dataset import Items
+from lapweave.datasets.own_arrays import array_items, holds_arrays
+from lapweave.datasets.own_files import SUFFIXES, file_items, files_of
+from lapweave.datasets.own_table import feature_columns, id_columns, open_labeled, table_items
+from lapweave.datasets.table import Table, read_table
+from lapweave.datasets.values import numbers
+from lapweave.errors import InputError
+from lapweave.features.describe import describe
+
+Spec = dict[str, Any]
+
+
+@dataclass
+class Rows:
+    frame: pd.DataFrame
+    X: Features
+    items: Items
+    columns: list[str]  # of the features, in a table
+    carried: list[str]  # columns that were taken for ids
+    delimiter: str = ""
+
+
+def read_rows(path: Path, spec: Spec, like: Rows | None = None) -> Rows:
+    """Read labeled rows, or new ones with the features of `like`."""
+    if not path.exists():
+        raise InputError(f"{path} does not exist")
+    if path.is_dir() or path.name.lower().endswith((".zip", ".tar", ".tar.gz", ".tgz")):
+        rows = _files(
+            path, spec if like is None else {k: v for k, v in spec.items() if k != "labels"}
+        )
+    elif holds_arrays(path):
+        items = array_items(path, spec, labeled=like is None)
+        rows = _listed(items, spec, "id")
+    else:
+        rows = _labeled_table(path, spec) if like is None else _new_table(path, spec, like)
+    if like is not None and (rows.items.kind, rows.X.shape[1]) != (
+        like.items.kind,
+        like.X.shape[1],
+    ):
+        raise InputError(
+            f"{path} does not have the {like.X.shape[1]} features of the labeled {like.items.kind}"
+        )
+    return rows
+
+
+def _files(folder: Path, spec: Spec) -> Rows:
+    kinds = [kind for kind in SUFFIXES if files_of(kind, folder)]
+    if not kinds:
+        raise InputError(f"{folder} holds no images and no meshes")
+    kind = kinds[-1]  # images beside meshes are their textures or thumbnails
+    return _listed(file_items(kind, spec | {kind: str(folder)}), spec, "file")
+
+
+def _listed(items: Items, spec: Spec, id_name: str) -> Rows:
+    X, _ = describe(items, spec, Path("data"))
+    frame = pd.DataFrame({id_name: items.ids, "label": [label or "" for label in items.labels]})
+    return Rows(frame, X, items, [], [])
+
+
+def _labeled_table(path: Path, spec: Spec) -> Rows:
+    table, label = open_labeled(str(path), spec)
+    items = table_items(table, label, spec)
+    columns, carried = (
+        [table.names[i] for i in found(table, label, spec)]
+        for found in (feature_columns, id_columns)
+    )
+    return Rows(_frame(table), as_features(items.content), items, columns, carried, table.delimiter)
+
+
+def _new_table(path: Path, spec: Spec, like: Rows) -> Rows:
+    if not like.columns:
+        raise InputError(f"{path} is a table, but the labeled data is not")
+    table = read_table(path, like.columns, spec.get("sheet"), spec.get("decimal"))
+    X = numbers(table, [table.index(name) for name in like.columns])
+    return Rows(
+        _frame(table),
+        as_features(X),
+        Items("rows", X, [None] * len(X)),
+        like.columns,
+        [],
+        table.delimiter,
+    )
+
+
+def _frame(table: Table) -> pd.DataFrame:
+    return pd.DataFrame(table.cells.astype(object), columns=table.names)

@@ -1,0 +1,22 @@
+"""Predictions for the points that no label reaches."""
+
+import numpy as np
+
+from lapweave.arrays import Array, Labels
+from lapweave.fit import Fit
+from lapweave.graph import Points
+from lapweave.search.exact import exact_neighbors
+
+
+def everywhere(fit: Fit, points: Points, y: Labels) -> Array:
+    """Give each unreached point the scores of the nearest reached one, in place; return which.
+
+    Without features nothing is nearer than anything else, and they get the labels' shares.
+    """
+    unreached = np.count_nonzero(fit.scores, axis=1) == 0
+    if points.features is None or unreached.all():
+        fit.scores[unreached] = np.bincount(y[y >= 0]) / np.sum(y >= 0)
+    elif unreached.any():
+        nearest = exact_neighbors(points.X[~unreached], 1, points.X[unreached])[0][:, 0]
+        fit.scores[unreached] = fit.scores[~unreached][nearest]
+    return unreached

@@ -1,0 +1,112 @@
+"""A small project in a temporary folder, run through real Snakemake."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+from helpers import blobs
+
+ROOT = Path(__file__).parents[1]
+TRACKED = [
+    "Snakefile",
+    "config.yaml",
+    "pyproject.toml",
+    "README.md",
+    "data/catalog.toml",
+    "envs",
+    "profiles",
+    "src",
+    "workflow",
+]
+
+
+def copy_checkout(target):
+    """With its times, so that numba's cache stays valid."""
+    for name in TRACKED:
+        (target / name).parent.mkdir(parents=True, exist_ok=True)
+        (shutil.copytree if (ROOT / name).is_dir() else shutil.copy2)(ROOT / name, target / name)
+    return target
+
+
+def write_table(path, seed=0):
+    X, y = blobs(60, d=3, spread=2, seed=seed)
+    pd.DataFrame(X, columns=["a", "b", "c"]).assign(label=[f"c{i}" for i in y]).to_csv(
+        path, index=False
+    )
+
+
+def small_config(**experiment):
+    base = {"datasets": ["own"], "methods": ["lap", "tcpa"], "repeats": 3, "sweep": {"k": [4, 6]}}
+    return {"datasets": {"own": {"table": "own.csv"}}, "experiments": {"e": base | experiment}}
+
+
+class Project:
+    def __init__(self, folder, config=None, checkout=ROOT):
+        self.folder, self.checkout, self.config = folder, checkout, config or small_config()
+        folder.mkdir(exist_ok=True)
+        if not (folder / "own.csv").exists():
+            write_table(folder / "own.csv")
+
+    @property
+    def experiment(self):
+        return self.config["experiments"]["e"]
+
+    def copy(self, folder):
+        shutil.copytree(self.folder, folder, symlinks=True)
+        return Project(folder, json.loads(json.dumps(self.config)), self.checkout)
+
+    def command(self, *flags):
+        (self.folder / "config.yaml").write_text(json.dumps(self.config))
+        snakefile = ["--snakefile", str(self.checkout / "Snakefile")]
+        return [
+            sys.executable,
+            "-m",
+            "snakemake",
+            "--configfile",
+            "config.yaml",
+            *snakefile,
+            "--cores",
+            "2",
+            *flags,
+        ]
+
+    def attempt(self, *flags, **environment):
+        return run(self.command(*flags), self.folder, check=False, **environment)
+
+    def run(self, *flags, **environment):
+        """The jobs that ran, as `rule` or `rule:stem` without the hash."""
+        output = run(self.command(*flags), self.folder, **environment).stdout
+        logs = re.findall(
+            r"^\s+log: results/logs/(\w+)/(.+?)(?:-[0-9a-f]{16})?\.log", output, re.MULTILINE
+        )
+        return sorted(f"{rule}:{stem}" for rule, stem in logs)
+
+    def scores(self, name="scores"):
+        return pd.read_csv(self.folder / "results" / "e" / f"{name}.csv")
+
+    def lapweave(self, *arguments, check=True, **environment):
+        return run(
+            [sys.executable, "-m", "lapweave", *arguments],
+            self.folder,
+            check,
+            PYTHONPATH=str(self.checkout / "src"),
+            **environment,
+        )
+
+
+def run(command, folder, check=True, **environment):
+    done = subprocess.run(
+        list(map(str, command)),
+        cwd=folder,
+        env=os.environ | environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    assert not (check and done.returncode), done.stdout[-4000:]
+    return done

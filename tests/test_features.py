@@ -1,0 +1,125 @@
+import sys
+
+import numpy as np
+import pytest
+import trimesh
+from PIL import Image
+
+from lapweave.datasets import load
+from lapweave.errors import InputError, MachineError
+from lapweave.example import create
+from lapweave.features.sensors import statistics
+
+
+@pytest.fixture
+def example(in_tmp):
+    create(in_tmp)
+    return in_tmp / "data" / "example"
+
+
+def test_d2_ignores_rotation_scale_subdivision_and_format(tmp_path):
+    box, turn = (
+        trimesh.creation.box([1, 2, 4]),
+        trimesh.transformations.rotation_matrix(1, [1, 2, 3]),
+    )
+    box.export(tmp_path / "0.off")
+    box.copy().apply_transform(turn).export(tmp_path / "1.obj")
+    box.copy().apply_scale(4e8).export(tmp_path / "2.stl")
+    trimesh.Trimesh(
+        *trimesh.remesh.subdivide(box.vertices, box.faces, [0, 1, 2])
+    ).subdivide().export(tmp_path / "3.ply")
+    trimesh.creation.box([1, 2, 2]).export(tmp_path / "4.off")
+    X = load(meshes=str(tmp_path)).X
+    gaps = np.abs(np.cumsum(X - X[0], axis=1)).max(axis=1)
+    assert X.shape == (5, 500) and gaps[:4].max() < 0.01 and gaps[4] > 0.05
+
+
+def test_d2_of_a_sphere_is_the_known_ramp(tmp_path):
+    trimesh.creation.icosphere(4).export(tmp_path / "ball.ply")
+    ends = np.arange(1, 501) * 3 / 500  # the mean chord is 4/3, and the diameter 1.5 of those
+    np.testing.assert_allclose(
+        load(meshes=str(tmp_path)).X[0].cumsum(), np.minimum(ends / 1.5, 1) ** 2, atol=0.005
+    )
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "content"),
+    [
+        ("meshes", "flat.off", "OFF\n3 1 0\n0 0 0\n1 0 0\n2 0 0\n3 0 1 2\n"),
+        ("meshes", "broken.off", "OFF\n3 1 0\n0 0"),
+        ("meshes", "empty.obj", ""),
+        ("images", "broken.png", "not an image"),
+    ],
+)
+def test_a_file_that_cannot_be_used_is_named(tmp_path, kind, name, content):
+    (tmp_path / name).write_text(content)
+    with pytest.raises(InputError, match=name):
+        load(**{kind: str(tmp_path)})
+
+
+def test_pixels_ignore_depth_color_mode_and_the_cameras_rotation(tmp_path, rng):
+    gray = rng.integers(0, 256, (8, 8), dtype=np.uint8)
+    image, exif = Image.fromarray(gray), Image.Exif()
+    exif[0x0112] = 6
+    image.convert("RGB").save(tmp_path / "color.BMP")
+    Image.fromarray(gray.astype(np.uint16) * 257).save(tmp_path / "deep.png")
+    image.rotate(90).save(tmp_path / "turned.png", exif=exif)
+    (tmp_path / "._deep.png").write_text("what a Mac leaves behind")
+    np.testing.assert_allclose(
+        load(images=str(tmp_path), size=8).X, np.tile(gray.ravel() / 255, (3, 1))
+    )
+
+
+def test_files_are_labeled_by_subfolder_or_by_a_table(example):
+    folder = example / "drawings"
+    (folder / "disk" / "0.png").rename(folder / "loose.png")
+    data = load(images=str(folder))
+    assert (
+        data.classes == ["disk", "square", "triangle"] and data.y[data.ids.index("loose.png")] == -1
+    )
+    (example / "labels.csv").write_text("label,file\nround,loose\nsharp,drawings\\square\\3.png\n")
+    data = load(images=str(folder), labels=str(example / "labels.csv"))
+    assert {data.ids[row]: data.classes[c] for row, c in enumerate(data.y) if c >= 0} == {
+        "loose.png": "round",
+        "square/3.png": "sharp",
+    }
+    (example / "labels.csv").write_text("file,label\n3.png,sharp\n")
+    with pytest.raises(InputError, match="3 files are named"):
+        load(images=str(folder), labels=str(example / "labels.csv"))
+
+
+def test_sensor_statistics_find_a_waves_level_size_and_frequency():
+    wave = 3 + 2 * np.sin(2 * np.pi * 0.2 * np.arange(125))
+    row, still = statistics(np.column_stack([wave, np.full(125, 9.81)]))
+    assert (
+        row[[0, 1, 9, 10]] == pytest.approx([3, np.sqrt(2), 0.2, 0.2]) and np.isfinite(still).all()
+    )
+
+
+def test_without_pytorch_cnn_features_say_what_to_install(example, monkeypatch):
+    monkeypatch.setitem(sys.modules, "timm", None)
+    with pytest.raises(MachineError, match="`cnn` extra"):
+        load(images=str(example / "drawings"), features="resnet18.a1_in1k")
+
+
+@pytest.mark.system
+def test_a_pretrained_resnet_by_name_or_folder_gives_timms_features_and_resumes(example):
+    import timm
+    import torch
+
+    folder, name = str(example / "drawings"), "resnet18.a1_in1k"
+    data = load(images=folder, features=name)
+    network = timm.create_model(name, pretrained=True).eval()
+    prepare = timm.data.create_transform(**timm.data.resolve_model_data_config(network))
+    with torch.no_grad():
+        image = prepare(Image.open(example / "drawings" / data.ids[-1]).convert("RGB"))
+        expected = network.forward_head(network.forward_features(image[None]), pre_logits=True)
+    np.testing.assert_allclose(data.X[-1], expected[0], atol=1e-4)
+
+    lost, *kept = example.parent.glob("activations/*/*.npy")
+    times = [file.stat().st_mtime_ns for file in kept]
+    lost.unlink()
+    timm.models._hub.save_for_hf(network, "local", safe_serialization=True)
+    both = load(images=folder, features=["local", "pixels"])
+    np.testing.assert_allclose(both.X[:, both.views["local"]], data.X, atol=1e-4)
+    assert lost.exists() and times == [file.stat().st_mtime_ns for file in kept]

@@ -1,0 +1,168 @@
+"""Splits, tuning and scoring: hidden labels and held-out points stay hidden."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from helpers import blobs, hide
+from sklearn import metrics as reference
+
+from lapweave import metrics
+from lapweave.datasets.dataset import Dataset
+from lapweave.experiment.evaluation import Evaluation
+from lapweave.experiment.features import write_dataset
+from lapweave.experiment.splits import draw_splits
+from lapweave.experiment.stages import stages
+from lapweave.library import as_points
+from lapweave.method import Method
+from lapweave.tuning import tune
+
+
+def dataset_of(X, y, **more):
+    return Dataset(
+        X, np.asarray(y), [str(c) for c in range(max(y) + 1)], list(map(str, range(len(y)))), **more
+    )
+
+
+DATA = dataset_of(*blobs(spread=2.5))
+
+
+@pytest.fixture
+def evaluate(tmp_path):
+    def outcome(dataset, splits, method, options=None, **recipe):
+        inputs = {"features": tmp_path / "features.h5", "splits": tmp_path / "splits.h5"}
+        write_dataset(
+            inputs["features"], {"scale_later": {"scale": "standard", "components": 3}}, dataset
+        )
+        splits.write(inputs["splits"], {})
+        recipe = {
+            "method": method,
+            "metrics": ["accuracy"],
+            "seed": 0,
+            "select": "validation",
+            "search": "grid",
+            "tune_at": None,
+        } | recipe
+        evaluation = Evaluation(recipe, dataset, splits, next(stages(dataset, inputs)))
+        return evaluation.run({"value": "", "labeled": 5, "options": options or {}})[0]
+
+    return outcome
+
+
+TUNED = {
+    "tcpa": {"k": [3, 8], "mu_scale": [0.1, 10.0]},
+    "poisson": {"k": [3, 8]},
+    "lap+kls": {"gamma_a": [1e-4, 1.0], "gamma_i": [0.0, 100.0]},
+    "hessian+svm": {"gamma_a": [1e-4, 1.0]},
+    "plap+logistic": {"p": [1.5, 2.5]},
+    "lda_knn": {"n_components": [1, 2]},
+    "graph_tsvm": {"rho": [0.0, 4.0]},
+    "auto": {"exact": [False]},
+    "sklearn.svm.SVC": {"C": [0.1, 10]},
+}
+
+
+@pytest.mark.parametrize("method", TUNED)
+def test_scrambling_the_hidden_labels_changes_no_prediction(method, evaluate, rng):
+    splits = draw_splits(DATA, 0, 1, None, "random")
+    hidden, y = splits.labels(0, 5) < 0, DATA.y.copy()
+    y[hidden] = rng.permutation(y[hidden])
+    honest, scrambled = (
+        evaluate(data, splits, method, tune=TUNED[method]) for data in (DATA, replace(DATA, y=y))
+    )
+    assert honest.row["status"] == "ok" and honest.row["options"].keys() == TUNED[method].keys()
+    assert honest.row["accuracy"] > scrambled.row["accuracy"] and honest.row["marks"] == ""
+    np.testing.assert_array_equal(honest.predicted, scrambled.predicted)
+
+
+@pytest.mark.parametrize("method", TUNED)
+def test_changing_test_points_changes_nothing_that_was_fitted(method, evaluate):
+    splits = draw_splits(DATA, 0, 1, "70%", "random")
+    changed = ~splits.in_graph(0) & (np.arange(90) % 2 == 0)
+    moved = replace(DATA, X=np.where(changed[:, None], 100 * DATA.X + 7, DATA.X))
+    before, after = (evaluate(data, splits, method, tune=TUNED[method]) for data in (DATA, moved))
+    assert before.row["validation"] == after.row["validation"] and before.scored.sum() == 27
+    np.testing.assert_array_equal(before.predicted[~changed], after.predicted[~changed])
+
+
+def test_what_saw_hidden_labels_is_marked(evaluate):
+    splits, grid = draw_splits(DATA, 0, 1, None, "random"), {"k": [2, 5, 20]}
+    oracle = evaluate(DATA, splits, "lap", tune=grid, select="oracle").row
+    assert oracle["marks"] == "oracle"
+    assert oracle["accuracy"] == max(
+        evaluate(DATA, splits, "lap", {"k": k}).row["accuracy"] for k in grid["k"]
+    )
+    assert evaluate(DATA, splits, "must_link_sum", {"side": 0.5}).row["marks"] == "drawn pairs"
+    grouped = evaluate(
+        replace(DATA, class_groups=DATA.y), splits, "lap", {"within_groups": True}
+    ).row
+    assert (grouped["marks"], grouped["accuracy"]) == ("leaks labels", 1)
+
+
+def test_rows_without_a_label_join_the_graph_and_are_never_scored(evaluate):
+    data = replace(DATA, y=np.where(np.arange(90) < 45, DATA.y, -1))
+    for train, count in ((None, 30), (10, 15)):
+        outcome = evaluate(data, draw_splits(data, 0, 1, train, "random"), "lap")
+        assert (
+            outcome.scored.sum() == outcome.scored[:45].sum() == count
+            and (outcome.predicted >= 0).all()
+        )
+
+
+@pytest.mark.parametrize("by_axis", [False, True])
+def test_tuning_finds_the_setting_that_works_and_passes_over_one_that_fails(by_axis):
+    angle, ring = np.linspace(0, 2 * np.pi, 200), np.arange(200) % 2
+    points = as_points((1 + 0.3 * ring)[:, None] * np.c_[np.cos(angle), np.sin(angle)])
+    grid = {"k": [4, 100, 500], "label_weight": [10.0, 1e4]}
+    (choice,) = tune(
+        Method.named("lap"),
+        points,
+        hide(ring, 6)[None],
+        {},
+        grid,
+        metrics.accuracy,
+        by_axis=by_axis,
+    )
+    assert (choice.options["k"], choice.quality) == (4, 1)
+
+
+def test_label_sets_are_nested_capped_and_independent_of_the_number_of_repeats():
+    y = np.repeat([0, 1, 2], [3, 10, 200])
+    splits, more = (
+        draw_splits(dataset_of(None, y), 7, repeats, None, "random") for repeats in (2, 5)
+    )
+    counts = {
+        amount: np.bincount(y[splits.labels(1, amount) >= 0]).tolist()
+        for amount in (5, "0.1%", "50%", "100%")
+    }
+    assert counts == {5: [2, 5, 5], "0.1%": [1, 1, 1], "50%": [2, 5, 100], "100%": [2, 9, 199]}
+    assert (splits.labels(1, "50%")[splits.labels(1, "10%") >= 0] >= 0).all()
+    np.testing.assert_array_equal(splits.labels(1, 5), more.labels(1, 5))
+    assert (splits.labels(0, 5) != splits.labels(1, 5)).any()
+
+
+def test_no_group_is_on_both_sides_of_a_group_split():
+    groups = np.arange(90) // 11 % 8
+    splits = draw_splits(replace(DATA, groups=groups), 0, 4, "75%", "group")
+    for inside in map(splits.in_graph, range(4)):
+        assert len(set(groups[inside])) == 6 and not set(groups[inside]) & set(groups[~inside])
+
+
+def test_metrics_equal_scikit_learns_also_with_tied_scores(rng):
+    truth, scores, classes = (
+        rng.integers(0, 4, 200),
+        rng.integers(1, 9, (200, 4)).astype(float),
+        np.arange(4),
+    )
+    assert metrics.macro_f1(truth, scores, classes) == pytest.approx(
+        reference.f1_score(truth, scores.argmax(axis=1), average="macro")
+    )
+    expected = {c: reference.average_precision_score(truth == c, scores[:, c]) for c in classes}
+    assert metrics.average_precisions(truth, scores, classes) == pytest.approx(expected)
+
+
+def test_eleven_point_ap_takes_the_best_precision_at_or_past_each_recall():
+    truth, scores = np.array([0, 1, 1, 0]), np.array([[4.0, 0], [3, 1], [2, 1], [1, 0]])
+    assert metrics.average_precisions(truth, scores, np.arange(2), True)[0] == pytest.approx(
+        (6 + 5 / 2) / 11
+    )

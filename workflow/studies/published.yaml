@@ -1,0 +1,93 @@
+# Published error rates, and a leaderboard with the peers. Run it from the checkout's root; it needs
+# the `book` and `peers` extras. docs/published.md reads the results.
+plugins: [workflow/plugins/peers.py]
+
+datasets:
+  usps_400: {base: usps, per_class: 400}
+
+methods:
+  # Wu and Schölkopf's grids, without k = n - 1.
+  lap_mutual: {base: lap, mutual: true, tune: &heat {k: &ks [5, 10, 20, 50], t_scale: {from: 0.015625, to: 64, times: 4}, label_weight: [0.1, 1, 10, 100]}}
+  nlap_mutual: {base: nlap, mutual: true, tune: *heat}
+  ll_mutual: {base: ll, mutual: true, label_weight: 10, tune: {k: *ks, mu: &ridges [0.1, 1, 10]}}
+  # The same with neighbors by either end, to show what the gaps come from.
+  lap_either: {base: lap, tune: *heat}
+  nlap_either: {base: nlap, tune: *heat}
+  ll_either: {base: ll, label_weight: 10, tune: {k: *ks, mu: *ridges}}
+  ll_wide: {base: ll, label_weight: 10, tune: {k: [5, 10, 20, 50, 200], mu: *ridges}}
+  laplacian_rls:
+    base: nlap+kls
+    tune:
+      k: [5, 50]
+      power: [1, 2, 5]
+      gamma_scale: [0.1, 1]
+      gamma_a: [1e-6, 1e-4, 1e-2]
+      gamma_i: [0, 1, 1e2, 1e4, 1e6]
+
+  # On the leaderboard, what is too dear to tune on every split runs at its defaults.
+  plap: {base: plap, k: 10}
+  hplap: {base: hplap, k: 10}
+  hessian: {base: hessian, tune: {k: [10, 20, 40]}}
+  graph_tsvm: {base: graph_tsvm, k: null, C_scale: 10}
+  lap+kls: {base: lap+kls, k: 10}
+  lap+svm: {base: lap+svm, k: 10}
+  lap+logistic: {base: lap+logistic, k: 10}
+  lpp_knn: {base: lpp_knn, k: 5}
+  lda_knn: {base: lda_knn, n_components: null}
+  ensemble: {base: lap+ensemble, k: 10, members: {k: [5, 10, 20]}}
+
+experiments:
+  book:
+    about: The book's benchmarks on their official splits, beside published error rates at 100 labels.
+    datasets: &book [book_g241c, book_g241d, book_digit1, book_usps, book_coil, book_bci, book_text]
+    methods: [knn, lap_mutual, nlap_mutual, ll_mutual, lap_either, nlap_either, ll_either, ll_wide, laplacian_rls]
+    splits: official
+    set: {labeled: 100}
+    sweep: {labeled: [10, 100]}
+    figures: [{kind: box, labeled: 100}]
+    published:
+      knn: {book_g241c: 40.28, book_g241d: 37.49, book_digit1: 6.12, book_usps: 7.64, book_coil: 23.27, book_bci: 44.83, book_text: 30.77}
+      # Wu and Schölkopf 2007, table 1
+      lap_mutual: &lap {book_g241c: 39.00, book_g241d: 36.12, book_digit1: 3.02, book_usps: 7.09, book_coil: 11.11, book_bci: 47.60, book_text: 29.29}
+      nlap_mutual: &nlap {book_g241c: 45.00, book_g241d: 43.31, book_digit1: 2.91, book_usps: 4.60, book_coil: 10.71, book_bci: 47.22, book_text: 23.55}
+      ll_mutual: &ll {book_g241c: 21.36, book_g241d: 22.51, book_digit1: 2.63, book_usps: 3.67, book_coil: 12.04, book_bci: 31.15, book_text: 24.23}
+      lap_either: *lap
+      nlap_either: *nlap
+      ll_either: *ll
+      ll_wide: *ll
+      # The book, as quoted by Zhou and Belkin 2011
+      laplacian_rls: {book_g241c: 24.36, book_g241d: 26.46, book_digit1: 2.92, book_usps: 4.68, book_bci: 31.36, book_text: 23.57}
+
+  leaderboard-book:
+    about: Every method and the peers on the book's official splits, tuned on labeled points only.
+    datasets: *book
+    methods: &everyone [auto, lap, nlap, ll, tcpa, hessian, hypergraph, plap, hplap, poisson, ensemble,
+                        kls, svm, logistic, lap+kls, lap+svm, lap+logistic,
+                        knn, pca_knn, lda_knn, lpp_knn, graph_tsvm,
+                        gl_laplace, gl_poisson, gl_randomwalk, sk_propagation, sk_spreading]
+    splits: official
+    # These are the weights of GraphLearning's own symmetric Gaussian kernel.
+    set: &graph {self_tuned: true, t_scale: 0.25}
+    sweep: {labeled: [10, 100]}
+    tune: &grids
+      k: [5, 10, 20]
+      mu_scale: [0.1, 1]
+      alpha: [0.2, 0.95]
+      gamma_a: [1e-6, 1e-4, 1e-2]
+      n_components: [10, 30, 100]
+    figures:
+      - {name: ranks-10, kind: ranks, labeled: 10}
+      - {name: ranks-100, kind: ranks, labeled: 100}
+    claims: &claims
+      - {text: auto beats every peer on every dataset, method: auto, beats: [gl_laplace, gl_poisson, gl_randomwalk, sk_propagation, sk_spreading]}
+
+  leaderboard-images:
+    about: Every method and the peers on the image sets, tuned on labeled points only.
+    datasets: [coil20, orl, yale_b, pie, usps_400]
+    methods: *everyone
+    repeats: 5
+    set: *graph
+    sweep: {labeled: [3, 8]}
+    tune: *grids
+    figures: [{name: ranks, kind: ranks}]
+    claims: *claims
