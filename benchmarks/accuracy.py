@@ -29,6 +29,8 @@ HALVES = {
 LABELS_PER_CLASS = 3, 10, 25
 PEERS = "Laplace", "Poisson", "LabelSpreading"
 K = 10
+# In a ratio, smaller errors count as this many percent, or a perfect row would decide the mean.
+FLOOR = 0.1
 
 Rival = Callable[[Labels], Labels]
 
@@ -42,14 +44,13 @@ class Row:
     errors: dict[str, float]
     estimated_error: float
     calibration_error: float
-    resolution: float  # half of one mistake, which stands in for none in a ratio
 
     @property
     def best_peer(self) -> float:
         return min(self.errors[peer] for peer in PEERS)
 
     def ratio_to(self, error: float) -> float:
-        return max(self.errors["auto"], self.resolution) / max(error, self.resolution)
+        return max(self.errors["auto"], FLOOR) / max(error, FLOOR)
 
 
 def rivals(X: Features) -> dict[str, Rival]:
@@ -117,7 +118,6 @@ def measure(name: str, repeats: int) -> Iterator[Row]:
             {method: 100 * float(np.mean(each)) for method, each in mistakes.items()},
             100 * float(np.mean(estimates)),
             100 * calibration_error(np.concatenate(confidences), ~wrong),
-            50 / len(wrong),
         )
 
 
