@@ -7,6 +7,7 @@ import warnings
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from lapweave import learner
 
@@ -16,12 +17,12 @@ def weights(graph):
     return sparse.csr_matrix(sparse.diags_array(graph.L.diagonal()) - graph.L)
 
 
-def graphlearning(name, graph, y):
+def graphlearning(name, graph, y, **options):
     from graphlearning import ssl  # here, so that planning a run does not wait for the import
 
     labeled = np.flatnonzero(y >= 0)
     with np.errstate(invalid="ignore"):
-        return getattr(ssl, name)(weights(graph)).fit(labeled, y[labeled])
+        return getattr(ssl, name)(weights(graph), **options).fit(labeled, y[labeled])
 
 
 def scikit_learn(name, graph, y, **options):
@@ -42,7 +43,10 @@ def laplace(graph, y):
 @learner("gl_poisson")
 def poisson(graph, y):
     """GraphLearning's Poisson learning."""
-    return graphlearning("poisson", graph, y)
+    # Its default solver does not converge on a graph in several pieces.
+    pieces, _ = connected_components(graph.L)
+    solver = "conjugate_gradient" if pieces == 1 else "gradient_descent"
+    return graphlearning("poisson", graph, y, solver=solver)
 
 
 @learner("gl_randomwalk")
