@@ -23,8 +23,8 @@ from lapweave.auto.model import fit_auto
 from lapweave.graph import Points
 
 HALVES = {
-    "Design": ["digits", "coil20", "yale_b", "book_g241c", "book_digit1", "book_bci"],
-    "Held-out": ["orl", "pie", "usps", "book_g241d", "book_usps", "book_coil", "book_text"],
+    "Design": ["digits", "coil20", "yale_b", "book_g241c", "book_digit1", "book_bci", "book_text"],
+    "Held-out": ["orl", "pie", "usps", "book_g241d", "book_usps", "book_coil"],
 }
 LABELS_PER_CLASS = 3, 10, 25
 PEERS = "Laplace", "Poisson", "LabelSpreading"

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 
 from lapweave.auto.graphs import fading_weights
 from lapweave.auto.kernels import GaussianKernel, GraphKernel, Kernel, LinearKernel
 from lapweave.auto.self_training import SelfTraining
-from lapweave.auto.views import Step, View, has_mixed_units, views_of
+from lapweave.auto.views import Step, View, density, has_mixed_units, views_of
 from lapweave.graph import Points
 from lapweave.neighbors import Neighbors
 from lapweave.progress import progress
@@ -15,6 +16,7 @@ from lapweave.sharing import shared
 from lapweave.weights import laplacian, normalized_laplacian
 
 NEIGHBORS = 20
+WORDS_DENSITY = 0.02
 SELF_TRAINED = "half whitened"
 
 # For each view, the kernels that are tried on it.
@@ -61,12 +63,11 @@ def portfolio(points: Points, exact: bool, lean: bool) -> Portfolio:
         return Portfolio(candidates)
     makers, menu = views_of(points, exact), LEAN if lean else FULL
     views = {name: makers[name]() for name in menu if name in makers}
-    trusted = _trusted_views(points)
+    trusted = _default(points)
     for name, view in progress(views.items(), "graphs"):
         neighbors = view.points.nearest(min(NEIGHBORS, len(points) - 1), exact)
         for kind in menu[name]:
-            is_default = name in trusted and kind in ("graph", "soft graph")
-            kernel = _kernel(kind, view, neighbors)
+            kernel, is_default = _kernel(kind, view, neighbors), (kind, name) in trusted
             candidates.append(Candidate(f"{kind} ({name})", kernel, view.steps, is_default))
     if lean or SELF_TRAINED not in views:
         return Portfolio(candidates)
@@ -74,12 +75,17 @@ def portfolio(points: Points, exact: bool, lean: bool) -> Portfolio:
     return Portfolio(candidates, SelfTraining(name, views[SELF_TRAINED]))
 
 
-def _trusted_views(points: Points) -> tuple[str, ...]:
+def _default(points: Points) -> set[tuple[str, str]]:
+    """The kernels and views to trust until the labels say otherwise."""
     if points.edges is not None:  # the user's own graph is the default
-        return ()
+        return set()
+    graphs = "graph", "soft graph"
     if has_mixed_units(points.X):
-        return "standardized", "lightly whitened"
-    return "raw", "unit length", "leading components", "leading roots"
+        return set(product(graphs, ("standardized", "lightly whitened")))
+    if density(points.X) < WORDS_DENSITY:  # such rows share topics, but hardly any columns
+        topical = product(("soft graph", "narrow Gaussian", "linear"), ["leading roots"])
+        return {*topical, ("narrow Gaussian", "denoised")}
+    return set(product(graphs, ("raw", "unit length", "leading components", "leading roots")))
 
 
 def _kernel(kind: str, view: View, neighbors: Neighbors) -> Kernel:

@@ -101,9 +101,14 @@ def has_mixed_units(X: Features) -> bool:
     """Whether the widest column would drown the typical one, and not because these are counts."""
     floored = Shift(_floor(X))(X)
     ranges = dense(floored.max(axis=0).reshape(1, -1))[0]
-    if (floored != 0).sum() < COUNTS_DENSITY * X.shape[0] * X.shape[1] or not ranges.any():
+    if density(X) < COUNTS_DENSITY or not ranges.any():
         return False
     return bool(ranges.max() > MIXED_RANGES * np.median(ranges[ranges > 0]))
+
+
+def density(X: Features) -> float:
+    """The share of the entries that lie above their column's floor."""
+    return float((Shift(_floor(X))(X) != 0).sum() / (X.shape[0] * X.shape[1]))
 
 
 def _floor(X: Features) -> Array:
