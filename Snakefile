@@ -24,6 +24,7 @@ rule all:
     default_target: True
     input:
         [f"results/{name}/report.html" for name in plan.experiments],
+        pipeline.summary_inputs(),
         [f"results/{name}/{file}" for name in plan.experiments for file in pipeline.RESULTS],
         [stamp for rule in ("summarize", "plot", "report") for stamp in plan.outputs(rule)],
 

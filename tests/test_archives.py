@@ -21,6 +21,8 @@ def test_an_archive_verifies_elsewhere_and_across_thread_counts(project):
     assert any("splits/" in name for name in names) and not any("own.csv" in name for name in names)
     project.lapweave("archive", "--with-data", "--output", "whole.zip")
     (project.folder / "own.csv").unlink()
+    again = project.lapweave("archive", "--with-data", "-o", "b.zip", check=False)
+    assert "own.csv has changed" in again.stdout
     assert (
         "Verified: recomputed 12 cells"
         in project.lapweave("verify", "whole.zip", "--cores", "1").stdout

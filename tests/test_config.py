@@ -5,6 +5,7 @@ from lapweave.errors import InputError
 from lapweave.experiment.planning import make_plan
 from lapweave.experiment.reading import read_settings
 from lapweave.experiment.values import as_values
+from lapweave.launch import take_config
 
 
 def config(top=None, **experiment):
@@ -63,6 +64,17 @@ def recipes(settings):
             "claims.0: unknown method 'lp'; did you mean 'lap'",
         ),
         (config(tune_at=10, tune={"k": [3, 5]}), "tuning at 10 would see labels that 5 hides"),
+        (config(sweep={"t/muu": [1]}), "unknown option 'muu'; did you mean 'mu'"),
+        (config({"only": [{"method": "lap"}, {"method": "tpca"}]}), "only.1: no cell matches"),
+        (
+            config({"datasets": {"digits": {"base": "digits", "group": "g"}}}),
+            "`group` is for your own files",
+        ),
+        (
+            config(sweep={"k": [3], "mu": [1]}, claims=[{"method": "lap", "above": 0.5}]),
+            "several axes",
+        ),
+        (config(sweep={"k": [3]}, published={"lap": {"digits": 5}}), "cannot stand beside a sweep"),
         (config(splits="group"), "`group` needs `train`"),
         (config({"datasets": {"digits": {"table": "nowhere.csv"}}}), "nowhere.csv does not exist"),
         (config({"datasets": {"a": {"base": "a"}}}, datasets=["a"]), "its own base"),
@@ -89,6 +101,20 @@ def test_a_repeated_key_is_refused_with_its_line(tmp_path):
     (tmp_path / "c.yaml").write_text("seed: 1\nseed: 2\n")
     with pytest.raises(InputError, match='line 2: found duplicate key "seed"'):
         read_settings([tmp_path / "c.yaml"])
+
+
+@pytest.mark.parametrize(
+    "line", ["a.yaml -n", "-n a.yaml", "--configfile a.yaml -n", "-n --configfile=a.yaml"]
+)
+def test_the_command_finds_its_config_anywhere_among_the_flags(line):
+    flags = line.split()
+    assert (take_config(flags).name, flags) == ("a.yaml", ["-n"])
+
+
+def test_a_users_graph_leaves_no_k_to_sweep(in_tmp):
+    (in_tmp / "edges.csv").touch()
+    own = {"datasets": {"digits": {"base": "digits", "graph": "edges.csv"}}}
+    assert [len(recipe["cells"]) for recipe in recipes(config(own, sweep={"k": [3, 4]}))] == [1, 2]
 
 
 def test_ranges_reach_their_ends_without_rounding_noise():

@@ -69,6 +69,11 @@ def test_a_damaged_file_is_named_with_its_cure(project, damage):
     assert after["accuracy"].tolist() == before["accuracy"].tolist()
 
 
+def test_a_deleted_stored_file_is_made_again(project):
+    next(project.folder.glob("results/store/splits/*")).unlink()
+    assert project.run("scores") == ["splits:own"]
+
+
 def test_a_second_run_in_the_folder_is_turned_away(project):
     (project.folder / "slow.py").write_text(
         "import os, time\nfrom lapweave import learner\n"

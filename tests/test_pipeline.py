@@ -55,6 +55,18 @@ def test_stored_matrices_and_predictions_load_by_name_and_agree_with_the_library
         lapweave.load_matrix("own", "tcpa", results=results, k=5)
 
 
+def test_look_ups_follow_the_latest_run_even_if_it_stopped_at_the_matrices(project):
+    results = project.folder / "results"
+    project.config["datasets"]["own"]["per_class"] = 10
+    project.experiment.update(methods=["lap"], sweep={"k": [4]})
+    project.run("--dry-run")
+    assert lapweave.load_matrix("own", "lap", results=results, k=4).shape == (60, 60)
+    project.run("matrices")
+    assert lapweave.load_matrix("own", "lap", results=results, k=4).shape == (30, 30)
+    with pytest.raises(InputError, match="no matrix"):
+        lapweave.load_matrix("own", "lap", results=results, k=6)
+
+
 def test_each_stored_file_holds_its_recipe_and_format(finished):
     header = store.get(next(finished.folder.glob("results/store/matrices/own-tcpa*")), "header")
     assert header["format"] == 1 and header["recipe"]["settings"] == [{"k": 4}, {"k": 6}]
@@ -67,6 +79,9 @@ def test_a_failed_cell_is_a_row_with_its_cause_and_is_counted(project):
     assert set(project.scores().query("k == 60")["status"]) == {
         "failed: k must be a whole number from 1 to 59 for 60 points; got 60"
     }
+    for load in (lapweave.load_matrix, lapweave.load_predictions):
+        with pytest.raises(InputError, match="from 1 to 59"):
+            load("own", "lap", results=project.folder / "results", k=60)
     assert project.scores("summary")["failed"].tolist() == [0, 3, 0, 3]
 
 

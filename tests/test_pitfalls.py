@@ -68,8 +68,7 @@ def test_each_half_of_a_chain_takes_its_ends_class(estimator, n):
 @pytest.mark.parametrize("blank", [-1, "-1", "", None, np.nan])
 @pytest.mark.parametrize("container", [list, np.array, pd.Series])
 def test_blank_or_minus_one_beside_names_is_no_class(blank, container):
-    if container is np.array and blank != blank:
-        blank = None  # NumPy would have made it the text "nan" before we see it
+
     fitted = TransductiveClassifier().fit(X, container(["abc"[c] if c >= 0 else blank for c in Y]))
     assert fitted.classes_.tolist() == ["a", "b", "c"] and set(fitted.transduction_) == set("abc")
 

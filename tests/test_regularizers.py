@@ -147,6 +147,11 @@ def test_self_tuned_weights_use_both_ends_reach(X):
     np.testing.assert_allclose(np.diag(np.diag(L)) - L, expected, atol=1e-12)
 
 
+def test_a_graph_is_refused_by_a_regularizer_that_would_ignore_it(X):
+    with pytest.raises(InputError, match="tcpa is built from features"):
+        build_matrix("tcpa", X, graph=np.ones((60, 60)))
+
+
 def test_power_iterates_the_matrix(X):
     L = dense(build_matrix("nlap", X))
     np.testing.assert_allclose(dense(build_matrix("nlap", X, power=3)), L @ L @ L, atol=1e-12)

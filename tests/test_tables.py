@@ -62,6 +62,8 @@ def test_a_table_as_people_save_it_equals_the_clean_one(tmp_path, form):
         (CLEAN.replace("1.5", "wide"), "row 1 below the header, column 'width': 'wide'"),
         (CLEAN.replace("4.25", "inf"), "'inf' is not a finite number"),
         ("a,b,label\n1 cm,1,x\n2 cm,2,y\n", "column 'a': '1 cm'"),
+        ("a,b,label\n1.37 mg/dL,1,x\n2 mg/dL,2,y\n", "column 'a': '1.37 mg/dL'"),
+        ("x,y\n" + "".join(f"1,{i}.5\n" for i in range(20)), "look like measurements"),
         ("a,b,label\nred,1,x\nred,2,y\n", "column 'a': 'red'"),
         ('a,label\n"1,234",x\n12,y\n', "'1,234' could be a decimal mark or group thousands"),
         ("a;label\n1.234;x\n12;y\n", "'1.234' could be a decimal mark or group thousands"),
@@ -80,6 +82,26 @@ def test_a_bad_or_ambiguous_table_gets_a_message_that_names_the_cause(tmp_path, 
     with pytest.raises(InputError) as caught:
         table(tmp_path, text)
     assert message in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("labels", "classes"),
+    [
+        ("1 2 3 -1", "1 2 3"),
+        ("0 1 -1", "0 1"),
+        ("1 0 -1 ?", "-1 0 1"),
+        ("1 -1", "-1 1"),
+        ("a b -1 ?", "a b"),
+    ],
+)
+def test_minus_one_is_a_class_only_where_it_cannot_mean_unlabeled(tmp_path, labels, classes):
+    text = "a,label\n" + "".join(f"5,{label}\n" for label in labels.split())
+    assert set(table(tmp_path, text).classes) == set(classes.split())
+
+
+def test_a_column_of_patients_does_not_name_the_rows(tmp_path):
+    data = table(tmp_path, "patient_id,name,a,label\n7,ann,1,x\n7,bob,2,y\n", group="patient_id")
+    assert (data.ids, data.groups.tolist(), data.X.shape) == (["ann", "bob"], [0, 0], (2, 1))
 
 
 def test_a_stated_decimal_mark_settles_the_doubt(tmp_path):
@@ -121,6 +143,7 @@ def test_every_format_gives_the_same_data(in_tmp):
     savemat("t.mat", {"fea": sparse.csc_array(FEATURES), "gnd": np.array(LABELS, object)})
     with h5py.File("t.h5", "w") as file:
         file["X"], file["label"] = FEATURES, LABELS
+    assert_is_clean(load(table="t.npz", features=["X"]))
     for suffix in ("xlsx", "parquet", "npz", "mat", "h5"):
         assert_is_clean(load(table=f"t.{suffix}"))
 

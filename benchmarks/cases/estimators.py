@@ -29,5 +29,6 @@ for estimator, name, approximation in (
     approximate, exact = (
         accuracy_on_small(name, options) for options in (approximation, {"exact": True})
     )
-    agreement = f"accuracy {np.mean((fitted.transduction_ == data.y)[y < 0]):.1%}; on 5,000 points {approximate:.1%}, exact {exact:.1%}"
+    accuracy = np.mean((fitted.transduction_ == data.y)[y < 0])
+    agreement = f"accuracy {accuracy:.1%}; on 5,000 points {approximate:.1%}, exact {exact:.1%}"
     report(f"`{estimator.__name__}`, 70,000 points", "", "under 8 GB", cost, None, agreement)

@@ -40,7 +40,8 @@ def precisely(A, B):
 
 
 def differing(labels, F):
-    return f"{np.sum(labels != F.argmax(axis=1))} of a split's {len(F):,} labels differ from a solve to 1e-12"
+    count = np.sum(labels != F.argmax(axis=1))
+    return f"{count} of a split's {len(F):,} labels differ from a solve to 1e-12"
 
 
 nearest_neighbors(X[:2000])

@@ -98,7 +98,8 @@ for name, (path, peer, against, target) in PEERS.items():
     _, their_cost = measure(lambda peer=peer: [peer(**GRID[place]) for place in SAMPLE])
     place = GRID.index({"gamma_a": 1e-4, "gamma_i": 10.0, "gamma": 2.0})
     gap = np.abs(scores[place] - peer(**GRID[place])).max()
-    agreement = f"scores within {gap:.0e} at γ_A = 1e-4, γ_I = 10; {np.isfinite(scores).all(axis=(2, 3)).mean():.0%} of the grid converges"
+    converged = np.isfinite(scores).all(axis=(2, 3)).mean()
+    agreement = f"scores within {gap:.0e} at one grid point; {converged:.0%} of them converge"
     report(
         f"the 21 by 21 grid, `{name}`",
         against,

@@ -55,12 +55,11 @@ def check(config: ConfigFile = DEFAULT_CONFIG) -> None:
 def run(context: typer.Context) -> None:
     """Run a config: lapweave run [CONFIG] [Snakemake's flags and targets]."""
     from lapweave.experiment.reading import read_settings
-    from lapweave.launch import contained_environment, snakemake_command
+    from lapweave.launch import contained_environment, snakemake_command, take_config
 
     flags = list(context.args)
-    named = flags and flags[0].lower().endswith((".yaml", ".yml", ".json"))
-    config = Path(flags.pop(0)) if named else DEFAULT_CONFIG
-    if not named and not config.exists():
+    config = take_config(flags) or DEFAULT_CONFIG
+    if config == DEFAULT_CONFIG and not config.exists():
         raise InputError("there is no config.yaml here; name a config, or run `lapweave init`")
     read_settings([config])  # Snakemake's own reader answers broken YAML with a traceback
     os.execve(sys.executable, snakemake_command(config, flags), contained_environment())

@@ -8,6 +8,17 @@ from pathlib import Path
 from lapweave.home import IS_INSTALLED, PIPELINE
 
 
+def take_config(flags: list[str]) -> Path | None:
+    """Remove the config file from a command line, wherever it stands."""
+    for place, flag in enumerate(flags):
+        before = flags[place - 1] if place else ""
+        is_named = flag.startswith("--configfile=") or not flag.startswith("-")
+        if is_named and flag.lower().endswith((".yaml", ".yml")) and "profile" not in before:
+            del flags[place - (before == "--configfile") : place + 1]
+            return Path(flag.removeprefix("--configfile="))
+    return None
+
+
 def snakemake_command(config: Path, flags: Sequence[str] = ()) -> list[str]:
     # Options that take several values come first, so that they cannot swallow a target.
     command = [sys.executable, "-P", "-m", "snakemake", "--configfile", str(config)]

@@ -30,7 +30,8 @@ def build_matrix(regularizer: str, X: Any = None, *, graph: Any = None, **option
     if find(regularizer).kind != "regularizer":
         raise InputError(f"{regularizer} is a {find(regularizer).kind}, and builds no matrix")
     method = Method.named(regularizer)
-    return method.graph(as_points(X, graph), checked(options, method.graph_options)).L
+    points = as_points(X, graph, method)
+    return method.graph(points, checked(options, method.graph_options)).L
 
 
 def transduce(L: Any, y: Any, *, label_weight: float = 1e4) -> Labels:
@@ -52,7 +53,10 @@ def transduce(L: Any, y: Any, *, label_weight: float = 1e4) -> Labels:
     return np.reshape([decide(fit.scores, fit.classes) for fit in fits], y.shape)
 
 
-def as_points(X: Any, graph: Any = None) -> Points:
+def as_points(X: Any, graph: Any = None, method: Method | None = None) -> Points:
+    if graph is not None and method and method.regularizer and not method.regularizer.takes_graph:
+        name = method.regularizer.name
+        raise InputError(f"{name} is built from features, not from a graph; use lap, nlap or plap")
     if X is None and graph is None:
         raise InputError("give features, or a graph")
     features = None if X is None else as_features(X)

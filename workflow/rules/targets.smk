@@ -20,15 +20,14 @@ rule scores:
     """Stop before the figures."""
     input:
         plan.outputs("summarize"),
+        pipeline.summary_inputs(),
         [f"results/{name}/scores.csv" for name in plan.experiments],
 
 
 rule archive:
-    """Pack the results into results/archive.zip."""
+    """Pack the results into results/archive.zip. It declares no output, so it is never stale."""
     input:
         rules.all.input,
-    output:
-        "results/archive.zip",
     log:
         "results/logs/archive.log",
     localrule: True
@@ -38,7 +37,7 @@ rule archive:
         experiments=[f"--experiment={name}" for name in plan.experiments],
         lapweave=pipeline.lapweave,
     shell:
-        "{params.lapweave} archive --force --output {output:q} {params.experiments:q} 2>&1 | tee {log:q}"
+        "{params.lapweave} archive --force --output results/archive.zip {params.experiments:q} 2>&1 | tee {log:q}"
 
 
 rule verify:

@@ -20,4 +20,5 @@ with running() as job, store.writing(job.output, job.recipe) as file:
                 raise
             except Exception as error:  # the cells that need this matrix will report it
                 store.put(file, f"{name}-failed", cause_of(error))
+    store.put(file, "held_out", "splits" in job.inputs)
     store.put(file, "seconds", process_time() - started)

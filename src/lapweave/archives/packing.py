@@ -15,8 +15,8 @@ import numpy as np
 
 from lapweave import __version__
 from lapweave.archives.format import FORMAT, INDEX, PROJECT, packed_place
+from lapweave.datasets.catalog import entry
 from lapweave.datasets.members import files_under
-from lapweave.datasets.spec import PATHS
 from lapweave.errors import InputError, unknown
 from lapweave.experiment.identity import digest_path
 from lapweave.experiment.splits import Splits
@@ -102,20 +102,21 @@ def _add_results(name: str, manifest: dict[str, Any], folder: Path, compact: boo
 
 
 def _project_files(manifest: dict[str, Any], with_data: bool) -> Iterator[tuple[Path, str]]:
-    for path, digest in manifest["plugin_files"].items():
+    used = manifest["plugin_files"] | (manifest["data_files"] if with_data else {})
+    for path, digest in used.items():
         if digest_path(Path(path)) != digest:
             raise InputError(
                 f"{path} has changed since {manifest['experiment']} ran; run it again first"
             )
-        yield Path(path), packed_place(path)
+        yield from _files_of(Path(path), packed_place(path))
     if not with_data:
         return
-    for spec in manifest["config"]["datasets"].values():
-        for path in (spec[key] for key in PATHS if key in spec):
-            yield from _files_of(Path(path), packed_place(path))
     for base in {data["base"] for data in manifest["datasets"].values()} - {None}:
         folders = [Path(root, base) for root in (os.environ.get("LAPWEAVE_MIRROR", "data"), "data")]
-        yield from _files_of(next(filter(files_under, folders), folders[-1]), f"data/{base}")
+        if "files" in entry(base):
+            if not (folder := next(filter(files_under, folders), None)):
+                raise InputError(f"the files of {base} are gone; run the target `fetch` first")
+            yield from _files_of(folder, f"data/{base}")
 
 
 def _files_of(path: Path, place: str) -> Iterator[tuple[Path, str]]:

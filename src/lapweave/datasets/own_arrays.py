@@ -30,7 +30,9 @@ def array_items(path: Path, spec: dict[str, Any], labeled: bool = True) -> Items
     arrays = read_arrays(path)
 
     def array(key: str, usual: tuple[str, ...] = ()) -> Any:
-        names = [str(spec[key])] if key in spec else usual
+        names = np.ravel(spec.get(key, usual)).tolist()
+        if key in spec and len(names) > 1:
+            raise InputError(f"`{key}` must name one array of {path}")
         for name in names:
             if name in arrays:
                 return arrays[name]
@@ -47,9 +49,7 @@ def array_items(path: Path, spec: dict[str, Any], labeled: bool = True) -> Items
     X = array("features", FEATURES)
     X = X if sparse.issparse(X) else np.reshape(X, (len(np.atleast_1d(X)), -1))
     labels = label_names(column("label", LABELS)) if labeled else [None] * X.shape[0]
-    # In an array, -1 is the usual mark of no label, unless the classes are -1 and +1.
-    if set(labels) - {None} != {"-1", "1"}:
-        labels = [None if label == "-1" else label for label in labels]
+
     ids, groups = (column(key) if key in spec else () for key in ("id", "group"))
     return Items("rows", sparse.csr_array(X) if sparse.issparse(X) else X, labels, ids, groups)
 

@@ -13,6 +13,7 @@ from lapweave.datasets.values import as_number, label_names, numbers
 from lapweave.errors import InputError
 
 Spec = dict[str, Any]
+MEASUREMENT = r"[-+−($€£<>~]*[\d.,]+(?:\s\D\S*|[\d., ]*\D{0,4})|[-+−]?\d+[.,]\d+\D*"
 ID_NAME = re.compile(r"|id|index|unnamed: 0|index level 0|.* id|id .*")
 
 
@@ -33,14 +34,14 @@ def table_items(table: Table, label: str, spec: Spec) -> Items:
         for name, members in sorted(spec["views"].items()):
             start = sum(view.stop - view.start for view in views.values())
             views[name] = slice(start, start + len(members))
-    X = numbers(table, columns)
+    X, names = numbers(table, columns), table.cells[:, ids[0]].tolist() if ids else []
     if _ends_in_a_total(X):
         raise InputError(f"{table.path}: the last row is the total of the others; delete it")
     return Items(
         "rows",
         X,
         label_names(table.text(label)),
-        table.cells[:, ids[0]].tolist() if ids else (),
+        names if "id" in spec or len(set(names)) == len(names) else (),
         table.text(spec["group"]) if "group" in spec else (),
         views,
     )
@@ -94,14 +95,14 @@ def id_columns(table: Table, label: str, spec: Spec) -> list[int]:
             return len(set(texts)) == len(texts) and not any(map(_is_numeric, texts))
         return column == 0 and _counts_rows(table, label)
 
-    return stated + [i for i in range(len(table.names)) if i not in skipped and is_id(i)]
+    found = [i for i in range(len(table.names)) if i not in skipped and is_id(i)]
+    # The first names the rows, which a column of patients or groups cannot.
+    return stated + sorted(found, key=lambda i: -len(set(table.cells[:, i].tolist())))
 
 
 def _is_numeric(text: str) -> bool:
     """Numbers with units or odd marks count too: they are to be reported, not taken for ids."""
-    return bool(re.fullmatch(r"[-+−($€£]*[\d.,][\d., ]*\s?[^\d]{0,4}", text)) or np.isfinite(
-        as_number(text)
-    )
+    return bool(re.fullmatch(MEASUREMENT, text)) or np.isfinite(as_number(text))
 
 
 def _counts_rows(table: Table, label: str) -> bool:

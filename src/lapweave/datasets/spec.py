@@ -78,4 +78,5 @@ class DatasetSpec(Model):
         given = [key for key in SOURCES if getattr(self, key) is not None]
         if len(given) > 1 or not (given or (self.graph and self.labels)):
             raise ValueError("give one of base, table, images and meshes, or a graph with labels")
+
         return self

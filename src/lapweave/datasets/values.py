@@ -67,8 +67,12 @@ def label_names(cells: Iterable[str]) -> list[str | None]:
     cells = list(cells)
     names = {cell: _label(cell) for cell in dict.fromkeys(cells)}
     given = set(names.values()) - {None}
-    # -1 marks no label beside names, or beside classes that count from 0. Beside +1 it is a class.
-    if "-1" in given and ("0" in given or not all(np.isfinite(as_number(n or "")) for n in given)):
+    values = np.array([as_number(name or "") for name in given])
+    if len(given) > max(10, len(cells) / 2) and np.isfinite(values).all() and (values % 1).any():
+        raise InputError("the labels look like measurements; name the column of classes as `label`")
+    # -1 is a class among numbers if something else marks no label, or if the only other is +1.
+    is_class = np.isfinite(values).all() and (None in names.values() or set(values) == {-1, 1})
+    if not is_class:
         names = {cell: None if name == "-1" else name for cell, name in names.items()}
     spellings: dict[str, str] = {}
     for name in filter(None, names.values()):

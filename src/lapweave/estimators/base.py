@@ -35,17 +35,17 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
             raise InputError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
-        points = as_points(
-            None if X is None and graph is not None else self._validated(X, reset=True), graph
-        )
+        name, options = self._method()
+        method = Method.named(name)
+        X = None if X is None and graph is not None else self._validated(X, reset=True)
+        points = as_points(X, graph, method)
         y = as_labels(y)
         if len(y) != len(points):
             raise InputError(
                 f"inconsistent numbers of samples: {len(points)} rows, {len(y)} labels"
             )
         self.classes_, codes = encoded(y)
-        name, options = self._method()
-        method = Method.named(name)
+
         (fit,) = method.fit(points, codes[None], checked(options, method.options))
         self._keep(fit)
         self.unreached_, self._extend = everywhere(fit, points, codes), fit.extend

@@ -9,6 +9,9 @@ from sklearn.utils import column_or_1d
 from lapweave.arrays import UNLABELED, Array, Labels
 from lapweave.errors import InputError
 
+# NumPy turns -1 and NaN into text when they stand among names.
+NO_LABEL = ["-1", "-1.0", "nan", ""]
+
 
 def as_labels(y: Any) -> Array:
     # NumPy would turn the list ["a", -1, nan] into text; a series keeps each value's type.
@@ -22,7 +25,7 @@ def as_labels(y: Any) -> Array:
 def is_labeled(y: Array) -> Array:
     if y.dtype.kind in "OUST":
         return ~pd.isna(y) & ~np.isin(
-            np.char.strip(y.astype(str) if y.dtype.kind != "T" else y), ["-1", "-1.0", ""]
+            np.char.strip(y.astype(str) if y.dtype.kind != "T" else y), NO_LABEL
         )
     return ~pd.isna(y) & (y != -1)
 

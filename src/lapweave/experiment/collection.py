@@ -17,12 +17,12 @@ from lapweave.report.results import CELL, NOT_OPTIONS, Results
 
 
 def collect(job: Job) -> Results:
-    rows, options, timing, curves = [], set[str](), [], []
-    for number, curve in enumerate(job.recipe["curves"]):
+    rows, options, timing, curves = [], set[str](), [], job.recipe["curves"]
+    for number, curve in enumerate(curves):
         evaluation = job.upstream(f"curve{number}")
         names = {key: curve[key] for key in ("dataset", "method", "sweep")}
         own = store.get(evaluation.output, "rows")
-        inputs = job.plan.jobs[evaluation.key]["inputs"]
+
         matrices = evaluation.inputs.get("matrices")
         timing.append(
             names
@@ -41,7 +41,6 @@ def collect(job: Job) -> Results:
             }
             options |= given.keys()
             rows.append(row | given | names)
-        curves.append(curve | {"features": inputs["features"], "splits": inputs["splits"]})
 
     (experiment,) = job.recipe["config"]["experiments"].values()
     metrics = [name for name in experiment.get("metrics", ["accuracy"]) if name != "ap"]
@@ -108,6 +107,7 @@ def _code(job: Job) -> dict[str, dict[str, str]]:
     ours = named(homes, reads)
     return {
         "code": dict(ours.values()),
+        "data_files": {path: job.plan.digests[path] for path in reads if not path.endswith(".py")},
         "plugin_files": dict(named(beside, reads - ours.keys()).values()),
     }
 

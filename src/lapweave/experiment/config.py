@@ -11,6 +11,7 @@ from lapweave.datasets.spec import DatasetSpec
 from lapweave.errors import InputError, unknown
 from lapweave.experiment.schema import Config
 
+FOR_OWN_FILES = {"labels", "label", "id", "group", "ignore", "sheet", "decimal"}
 UNION_BRANCHES = ("str", "int", "constrained-float")
 
 
@@ -88,4 +89,7 @@ def resolved_dataset(config: Config, name: str, seen: tuple[str, ...] = ()) -> d
     spec = config.datasets[name]
     own = spec.model_dump(include=spec.model_fields_set - {"base"})
     merged = (resolved_dataset(config, spec.base, (*seen, name)) if spec.base else {}) | own
-    return DatasetSpec(**merged).model_dump(exclude_defaults=True)
+    resolved = DatasetSpec(**merged).model_dump(exclude_defaults=True)
+    for key in resolved.keys() & FOR_OWN_FILES if "base" in resolved else ():
+        raise InputError(f"{name}: `{key}` is for your own files, not for {resolved['base']}")
+    return resolved

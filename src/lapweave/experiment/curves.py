@@ -2,20 +2,21 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from lapweave.checking import checked, checked_value
 from lapweave.errors import InputError, unknown
-from lapweave.experiment.config import at
+from lapweave.experiment.config import at, resolved_dataset
 from lapweave.experiment.schema import Config, Experiment, Settings, Variant
 from lapweave.experiment.text import NO_SWEEP, as_position, as_text
 from lapweave.experiment.values import as_amount, as_values, require_cells
 from lapweave.method import Method
 from lapweave.options import Options
-from lapweave.registry import names
+from lapweave.registry import find, names
 
 DEFAULT_LABELED = 5
+SEARCH_OPTIONS = frozenset(["k", "mutual", "metric", "within_groups", "t", "t_scale", "self_tuned"])
 
 
 @dataclass(frozen=True)
@@ -46,9 +47,17 @@ class Entrant:
     variant: Variant
     pinned: Options
 
+    unused: frozenset[str] = frozenset()  # options that mean nothing on this dataset
+
     def having(self, key: str) -> str | None:
         """The option that a key such as `k` or `t/mu` means for this method."""
-        return next((name for name in key.split("/") if name in self.method.options), None)
+        options = self.method.options.keys() - self.unused
+        return next((name for name in key.split("/") if name in options), None)
+
+    def on_own_graph(self) -> "Entrant":
+        if self.method.regularizer and self.method.regularizer.takes_graph:
+            return replace(self, unused=SEARCH_OPTIONS)
+        return self
 
     def taking(self, given: dict[str, Any]) -> dict[str, Any]:
         named = {
@@ -75,6 +84,9 @@ def curves_of(config: Config, experiment: Experiment) -> list[Curve]:
             ]
             if not entrants:
                 raise InputError("name at least one method")
+        with at("datasets"):
+            if "graph" in resolved_dataset(config, dataset):
+                entrants = [entrant.on_own_graph() for entrant in entrants]
         with at(f"datasets.{dataset}"):
             _check_keys(own, entrants)
         everyone += entrants
@@ -120,7 +132,9 @@ def _entrant(config: Config, name: str, seen: tuple[str, ...] = ()) -> Entrant:
 
 
 def _check_keys(settings: Settings, entrants: list[Entrant]) -> None:
-    options = {name for entrant in entrants for name in entrant.method.options}
+    options = {
+        name for entrant in entrants for name in entrant.method.options if entrant.having(name)
+    }
     for section in ("set", "sweep", "tune"):
         valid = options | ({"labeled"} if section != "tune" else set())
         for key in getattr(settings, section):
@@ -128,6 +142,11 @@ def _check_keys(settings: Settings, entrants: list[Entrant]) -> None:
                 raise InputError(
                     f"{section}: no listed method has it: {unknown('option', key, valid)}"
                 )
+            # The other half of `t/mu` may have no taker here, but must be some method's option.
+            if strays := set(key.split("/")) - valid:
+                known = valid.union(*(find(name).options for name in names()))
+                for stray in strays - known:
+                    raise InputError(f"{section}: {unknown('option', stray, known)}")
     if "side" in settings.tune:
         raise InputError("tune: `side` is supervision, like `labeled`, so it cannot be tuned")
 

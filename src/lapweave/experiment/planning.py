@@ -1,6 +1,6 @@
 """From a config to jobs."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -30,13 +30,14 @@ def make_plan(settings: dict[str, Any]) -> Plan:
     with at("plugins"):
         load_plugins(config.plugins)
     jobs = Jobs(config.plugins)
+    planner = Planner(config, jobs)
     for path in config.plugins:
         jobs.digests(with_imports([Path(path).resolve()], Path(path).resolve().parent))
     for name, experiment in sorted(config.experiments.items()):
         with at(f"experiments.{name}"):
-            Planner(config, jobs).add_experiment(name, experiment)
-    if not jobs.plan.experiments:
-        raise InputError("only: no cell matches")
+            planner.add_experiment(name, experiment)
+    for number in set(range(len(config.only or ()))) - planner.matched:
+        raise InputError(f"only.{number}: no cell matches")
     return jobs.plan
 
 
@@ -44,6 +45,7 @@ def make_plan(settings: dict[str, Any]) -> Plan:
 class Planner:
     config: Config
     jobs: Jobs
+    matched: set[int] = field(default_factory=set)  # the entries of `only` that chose a cell
 
     def add_experiment(self, name: str, experiment: Experiment) -> None:
         curves = curves_of(self.config, experiment)
@@ -54,6 +56,13 @@ class Planner:
         listed = [self._curve(curve, experiment) for curve in curves]
         recipe = {"experiment": name, "config": self._config_of(name, curves), "curves": listed}
         inputs = {f"curve{i}": curve["file"] for i, curve in enumerate(listed)}
+        # The summary, its figures and its archive also read what the curves were made of.
+        inputs |= {
+            file: file
+            for curve in listed
+            for name, file in self.jobs.plan.jobs[curve["file"]]["inputs"].items()
+            if name != "neighbors"
+        }
         summary = self.jobs.add("summarize", f"results/{name}/.summary", "", recipe, inputs)
         figures = self.jobs.add("plot", f"results/{name}/.figures", "", {}, {"summary": summary})
         report = self.jobs.add(
@@ -61,6 +70,7 @@ class Planner:
         )
         cells = repeats_of(experiment) * sum(len(curve.cells) for curve in curves)
         self.jobs.plan.experiments[name] = {
+            "curves": listed,
             "summary": summary,
             "figures": figures,
             "report": report,
@@ -86,6 +96,7 @@ class Planner:
             for cell, key in zip(curve.cells, keys, strict=True)
             if any(f <= key for f in filters)
         ]
+        self.matched |= {i for i, f in enumerate(filters) if any(f <= key for key in keys)}
         return replace(curve, cells=cells)
 
     def _config_of(self, name: str, curves: list[Curve]) -> dict[str, Any]:
@@ -141,7 +152,8 @@ class Planner:
             }
         words = [curve.dataset, recipe["method"], curve.sweep]
         file = self.jobs.stored("evaluate", words, recipe, inputs, self.jobs.sources(method.parts))
-        return {"dataset": curve.dataset, "method": curve.name, "sweep": curve.sweep, "file": file}
+        names = {"dataset": curve.dataset, "method": curve.name, "sweep": curve.sweep}
+        return names | {"file": file} | inputs
 
     def _features(self, name: str, held_out: bool) -> str:
         spec = resolved_dataset(self.config, name)
@@ -198,7 +210,7 @@ class Planner:
         }
         words, sources = [curve.dataset, regularizer.name], self.jobs.sources([regularizer])
         file = self.jobs.stored("matrices", words, recipe, graph | inputs, sources)
-        self.jobs.plan.jobs[file].setdefault("known_as", []).append([curve.dataset, curve.name])
+
         return {"matrices": file}
 
 

@@ -6,11 +6,13 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from lapweave.datasets.spec import DatasetSpec, Model
-from lapweave.experiment.values import Amount, Value, Values
+from lapweave.experiment.text import as_text
+from lapweave.experiment.values import Amount, Value, Values, as_value
 from lapweave.options import Count, Share
 
 MetricName = Literal["accuracy", "macro_f1", "map", "map11", "ap"]
 Names = Annotated[list[str], BeforeValidator(lambda v: v if isinstance(v, list) else [v])]
+Text = Annotated[str, BeforeValidator(lambda value: as_text(as_value(value)))]
 RESERVED = ("store", "archive", "logs")
 
 
@@ -183,7 +185,7 @@ class Cells(Model):
     dataset: str | None = Field(None, description="A dataset's name.")
     method: str | None = Field(None, description="A method's name.")
     sweep: str | None = Field(None, description="An axis, or `none`.")
-    value: str | None = Field(None, description="A value of that axis, as scores.csv writes it.")
+    value: Text | None = Field(None, description="A value of that axis.")
     labeled: str | None = Field(None, description="An amount of labels.")
 
 
@@ -198,7 +200,9 @@ class Config(Shared):
     )
     methods: dict[str, Variant] = Field({}, description="Named variants of methods.")
     plugins: Names = Field([], description="Python files that add methods.")
-    only: list[Cells] | None = Field(None, description="Run just these cells.")
+    only: Annotated[list[Cells], Field(min_length=1)] | None = Field(
+        None, description="Run just these cells."
+    )
 
     @model_validator(mode="after")
     def _settle_experiments(self) -> Self:

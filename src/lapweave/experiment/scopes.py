@@ -6,7 +6,7 @@ from lapweave.errors import InputError, unknown
 from lapweave.experiment.config import at
 from lapweave.experiment.curves import Curve
 from lapweave.experiment.schema import Claim, Experiment, Figure
-from lapweave.experiment.text import NO_SWEEP, as_text
+from lapweave.experiment.text import NO_SWEEP, as_position, as_text
 
 RECORDED = ("validation", "trace", "unreached", "constraints_acted", "estimated_accuracy")
 
@@ -16,12 +16,21 @@ def check_scopes(experiment: Experiment, curves: list[Curve]) -> None:
         with at(f"claims.{number}"):
             rivals = claim.beats or claim.alike or claim.steadier_than or []
             _check(claim, [*claim.method, *rivals], experiment, curves)
+            if claim.over is None and len({curve.sweep for curve in curves} - {NO_SWEEP}) > 1:
+                raise InputError("the experiment has several axes; name the claim's with `over`")
+            values = {cell.value for c in curves if c.sweep == claim.over for cell in c.cells}
+            if claim.peaks_at is not None and claim.peaks_at not in map(as_position, values):
+                raise InputError(f"peaks_at: {unknown('value', as_text(claim.peaks_at), values)}")
     for number, figure in enumerate(experiment.figures or []):
         with at(f"figures.{number}"):
             _check(figure, figure.methods or [], experiment, curves)
             if (figure.classes or figure.kind == "class_ap") and "ap" not in experiment.metrics:
                 raise InputError("this figure needs `ap` among the metrics")
     with at("published"):
+        if experiment.published and {curve.sweep for curve in curves} - {NO_SWEEP, "labeled"}:
+            raise InputError(
+                "one published figure cannot stand beside a sweep; use `tune` or variants"
+            )
         _require("method", list(experiment.published), {curve.name for curve in curves})
         _require("metric", ["accuracy"] if experiment.published else [], experiment.metrics)
         _require(

@@ -85,6 +85,11 @@ class Pipeline:
     def inputs(self, output: str, wildcards: Any) -> list[str]:
         return list(self._job(output, wildcards)["inputs"].values())
 
+    def summary_inputs(self) -> list[str]:
+        """Figures, archives and look-ups read these too, so a run restores any that are missing."""
+        summaries = [self.plan.jobs[output] for output in self.plan.outputs("summarize")]
+        return [file for job in summaries for file in job["inputs"].values()]
+
     def is_settled(self, output: str, wildcards: Any) -> bool:
         flags = "forcerun", "forceall", "forcetargets", "force_incomplete"
         is_forcing = any(getattr(self.workflow.dag_settings, flag) for flag in flags)

@@ -57,12 +57,12 @@ def _attach(points: Points, stage: int, inputs: dict[str, Path]) -> None:
         indices, distances, approximate = store.get_all(inputs["neighbors"], names)
         points.searched[approximate] = Neighbors(indices.astype(np.intp), distances)
     if "matrices" in inputs:
+        points.stored_matrix = lambda _, options: stored_matrix(inputs["matrices"], stage, options)
 
-        def stored(regularizer: str, options: Options) -> Matrix | None:
-            name = matrix_name(stage, options)
-            L, failure = store.get_all(inputs["matrices"], [name, f"{name}-failed"])
-            if failure:
-                raise InputError(failure)
-            return L
 
-        points.stored_matrix = stored
+def stored_matrix(path: Path, stage: int, options: Options) -> Matrix | None:
+    name = matrix_name(stage, options)
+    L, failure = store.get_all(path, [name, f"{name}-failed"])
+    if failure:
+        raise InputError(failure)
+    return L

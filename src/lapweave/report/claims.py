@@ -90,7 +90,7 @@ def _tests(claim: Claim, method: str, tables: dict[str, pd.DataFrame]) -> Iterat
         yield "its range", own[means.idxmax()] - own[means.idxmin()], floor, ceiling
     if "peaks_at" in claim:
         peak = [value for value in own.columns if as_position(value) == claim["peaks_at"]]
-        for value in own.columns.drop(peak):
+        for value in own.columns.drop(peak).tolist() or peak:
             yield f"{claim['over']} = {value}", own[peak].mean(axis=1) - own[value], 0, np.inf
     if "above" in claim:
         yield f"above {claim['above']:g}", level(own), claim["above"], np.inf

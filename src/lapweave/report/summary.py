@@ -34,17 +34,22 @@ def summary(results: Results) -> pd.DataFrame:
 def beside_published(results: Results) -> pd.DataFrame:
     """Our error rates in percent, others' published ones, and the difference."""
     means = results.scores.groupby(["method", "dataset", "labeled"], sort=False)["accuracy"].mean()
-    published, amount = (
-        results.experiment["published"],
-        results.experiment.get("set", {}).get("labeled"),
-    )
+    published, experiment = results.experiment["published"], results.experiment
+
+    def is_their_amount(dataset: str, labeled: str) -> bool:
+        given = experiment.get("set", {}) | experiment["datasets"][dataset].get("set", {})
+        only_one = (
+            results.scores.loc[results.scores["dataset"] == dataset, "labeled"].nunique() == 1
+        )
+        return only_one or as_text(given.get("labeled")) == labeled
+
     rows = [
         (
             results.names[method],
             dataset,
             labeled,
             round(100 * (1 - accuracy), 2),
-            published[method][dataset] if as_text(amount) in (labeled, "") else np.nan,
+            published[method][dataset] if is_their_amount(dataset, labeled) else np.nan,
         )
         for (method, dataset, labeled), accuracy in means.sort_index().items()
         if dataset in published.get(method, {})

@@ -24,7 +24,8 @@ class Subject:
         """The rows in scope. Without `over`, those of the axis of labels, or else the first."""
         rows = self.results.within(self.spec)
         axes = sorted(set(rows["sweep"]), key=lambda axis: (axis != "labeled", axis))
-        return rows[rows["sweep"].isin(axes[:1])]
+        rows = rows[rows["sweep"].isin(axes[:1])]
+        return rows if self.metric in rows else rows.assign(**{self.metric: float("nan")})
 
     @property
     def axis(self) -> str:
