@@ -1,7 +1,6 @@
 # What CNN features run in under `snakemake --sdm conda`.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - annotated-types

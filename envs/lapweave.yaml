@@ -1,7 +1,6 @@
 # What jobs run in under `snakemake --sdm conda`. lapweave itself comes from the workflow's folder.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - annotated-types

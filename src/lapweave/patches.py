@@ -9,30 +9,32 @@ from lapweave.arrays import Array, Features, blocks
 from lapweave.memory import require_memory
 from lapweave.neighbors import Neighbors
 
-GROUP_VALUES = 2**24
+GROUP_VALUES = 2**27
 
 
 def sum_patches(neighbors: Neighbors, local: Callable[[Array], Array]) -> sparse.csr_array:
     """Align `local(patches)` over all patches, a block of equally large ones at a time."""
     n, width = len(neighbors.indices), neighbors.k + 1
     require_memory(20 * n * min(n, width**2), f"patches of {width} among {n:,} points", "lower k")
-    L = sparse.csr_array((n, n))
+    sums = []
     for patches in neighbors.patches_by_size():
-        step = max(1, GROUP_VALUES // patches.shape[1] ** 2)
-        for start in range(0, len(patches), step):
-            group = patches[start : start + step]
-            parts = blocks(len(group), 8 * patches.shape[1] ** 2)
-            L += _scattered(np.concatenate([local(group[part]) for part in parts]), group, n)
-    return symmetrized(L)
+        size = patches.shape[1]
+        for group in np.array_split(patches, 1 + patches.size * size // GROUP_VALUES):
+            matrices = np.empty((len(group), size, size))
+            for part in blocks(len(group), 8 * size**2):
+                matrices[part] = _symmetrized(local(group[part]))
+            sums.append(_scattered(matrices, group, n))
+    return sum(sums[1:], sums[0])
 
 
 def align(local: Array, patches: Array) -> sparse.csr_array:
     """Sum S_i L_i S_iᵀ, where S_i selects patch i's points and each point has a patch."""
-    return symmetrized(_scattered(local, patches, len(patches)))
+    return _scattered(_symmetrized(local), patches, len(patches))
 
 
-def symmetrized(L: sparse.csr_array) -> sparse.csr_array:
-    return (L + L.T) / 2
+def _symmetrized(local: Array) -> Array:
+    """Entries ij and ji are then summed alike, so the whole is symmetric to the last bit."""
+    return (local + local.mT) / 2
 
 
 def _scattered(local: Array, patches: Array, n: int) -> sparse.csr_array:

@@ -17,14 +17,14 @@ def approximate_neighbors(X: Array, k: int) -> tuple[Array, Array]:
     """Search as many cells as it takes to find 99% of a sample's true neighbors."""
     rng = np.random.default_rng(0)
     centers = _centers(X, rng)
-    cell = _nearest_cells(X, centers, 1)[:, 0]
-    probes = _probes_needed(X, k, centers, cell, rng)
+    probes = _probes_needed(X, k, centers, rng)
     if probes > len(centers) // 4:  # no structure to exploit
         return exact_neighbors(X, k)
 
-    order = np.argsort(cell, kind="stable")
-    X, starts = X[order], np.searchsorted(cell[order], np.arange(len(centers) + 1))
-    visitors = _membership(_nearest_cells(X, centers, probes), len(centers)).tocsc()
+    cells = _nearest_cells(X, centers, probes)
+    order = np.argsort(cells[:, 0], kind="stable")
+    X, starts = X[order], np.searchsorted(cells[order, 0], np.arange(len(centers) + 1))
+    visitors = _membership(cells[order], len(centers)).tocsc()
     bounds, lists = Bounds(X, X), Shortlists(len(X), k + 3)
     for c in progress(range(len(centers)), "neighbors"):
         rows = visitors.indices[visitors.indptr[c] : visitors.indptr[c + 1]].astype(np.intp)
@@ -61,8 +61,9 @@ def _membership(cells: Array, count: int) -> sparse.csr_array:
     return sparse.csr_array((np.ones(cells.size, bool), cells.ravel(), starts), (len(cells), count))
 
 
-def _probes_needed(X: Array, k: int, centers: Array, cell: Array, rng: np.random.Generator) -> int:
+def _probes_needed(X: Array, k: int, centers: Array, rng: np.random.Generator) -> int:
     sample = X[rng.choice(len(X), min(SAMPLE, len(X)), replace=False)]
     true = exact_neighbors(X, k + 1, sample)[0][:, 1:]
+    homes = _nearest_cells(X[true.ravel()], centers, 1).reshape(true.shape)
     rank = Bounds(sample, centers).tile(slice(None), slice(None)).argsort(axis=1).argsort(axis=1)
-    return 1 + int(np.quantile(np.take_along_axis(rank, cell[true], 1), RECALL, method="higher"))
+    return 1 + int(np.quantile(np.take_along_axis(rank, homes, 1), RECALL, method="higher"))

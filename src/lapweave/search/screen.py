@@ -53,6 +53,9 @@ class Shortlists:
         self.indices = np.zeros((queries, width), np.int32)
         self.worst = np.full(queries, np.inf, np.float32)
 
+    def nearest_first(self) -> Array:
+        return np.take_along_axis(self.indices, self.bounds.argsort(axis=1), axis=1)
+
     def offer(self, tile: Array, rows: Array, first_column: int, mirrored: bool = False) -> None:
         _offer(tile, rows, first_column, mirrored, self.bounds, self.indices, self.worst)
 
@@ -77,7 +80,7 @@ def shortlist(queries: Features, points: Features, width: int) -> tuple[Array, A
         corners = [(top, left) for top, left in corners if top <= left or not mirrored]
         shares = min(thread_count(), 1 + len(corners) // 16)
         in_threads(visit, [corners[i::shares] for i in range(shares)])
-    return lists.indices, lists.worst.astype(float) * bounds.unit
+    return lists.nearest_first(), lists.worst.astype(float) * bounds.unit
 
 
 @njit(cache=True, nogil=True)

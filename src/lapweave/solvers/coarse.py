@@ -2,7 +2,9 @@
 
 import numpy as np
 from scipy import sparse
+from scipy.cluster import hierarchy
 from scipy.sparse import csgraph
+from scipy.spatial.distance import squareform
 
 from lapweave.arrays import Array
 from lapweave.sharing import shared
@@ -14,7 +16,7 @@ WORTHWHILE_FROM = 10_000
 
 @shared()
 def clusters(system: System) -> Array:
-    """Each row's nearest seed in hops; the last cluster holds the rows that no seed reaches."""
+    """Grow clusters from random seeds. One more holds the rows that no seed reaches."""
     L, n = system.csr, len(system)
     count = min(int(1.5 * np.sqrt(n)), 1500)
     seeds = np.sort(np.random.default_rng(0).choice(n, count, replace=False))
@@ -25,7 +27,19 @@ def clusters(system: System) -> Array:
     parent[seeds] = seeds
     while not np.array_equal(parent, grandparent := parent[parent]):
         parent = grandparent
-    return np.searchsorted(seeds, parent[:n]).astype(np.int32)
+    return _in_touring_order(L, np.searchsorted(seeds, parent[:n]))
+
+
+def _in_touring_order(L: sparse.csr_array, cluster: Array) -> Array:
+    """Number the clusters so that those which share many edges lie close in memory."""
+    Z = _membership(cluster)
+    links = np.abs((Z.T @ (L @ Z)).toarray())
+    tree = hierarchy.linkage(squareform(links.max() - links, checks=False), "average")
+    return np.argsort(hierarchy.leaves_list(tree)).astype(np.int32)[cluster]
+
+
+def _membership(cluster: Array) -> sparse.csr_array:
+    return sparse.csr_array((np.ones(len(cluster)), cluster, np.arange(len(cluster) + 1)))
 
 
 def coarse_space(system: System, anchors: Anchors, order: Array) -> Coarse:
@@ -33,7 +47,7 @@ def coarse_space(system: System, anchors: Anchors, order: Array) -> Coarse:
     if n < WORTHWHILE_FROM:
         return Coarse(np.zeros(0, np.int32), np.zeros((0, 0), np.float32))
     cluster, diagonal = clusters(system), system.csr.diagonal()
-    Z = sparse.csr_array((np.ones(n), cluster, np.arange(n + 1)))
+    Z = _membership(cluster)
     # An anchor holds its cluster as stiffly as its edges allow; the mean serves every split.
     held = anchors.at.mean(axis=1) / (1 / anchors.weight + 1 / np.maximum(diagonal, 1e-300))
     A = (Z.T @ (system.csr @ Z)).toarray()

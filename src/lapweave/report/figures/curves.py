@@ -5,10 +5,10 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from lapweave.experiment.text import as_position
-from lapweave.report.figures.style import add_legend, literal, metric_name, panels
+from lapweave.report.figures.style import add_legend, literal, metric_name, panels, percent
 from lapweave.report.figures.subject import Subject
 from lapweave.report.results import METRIC_NAMES, ordered
 from lapweave.report.statistics import estimate
@@ -66,7 +66,7 @@ def _draw(ax: Axes, subject: Subject, rows: pd.DataFrame, metric: str, overlap: 
     elif (places % 1 == 0).all():
         ax.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     if is_share:
-        ax.yaxis.set_major_formatter(PercentFormatter(1))
+        ax.yaxis.set_major_formatter(percent)
     unit = " (%)" if numeric and values[0].endswith("%") else ""
     per_class = subject.axis == "labeled" and subject.results.experiment.get("splits") != "official"
     ax.set_xlabel("labels per class" if per_class and not unit else literal(subject.axis + unit))

@@ -9,7 +9,7 @@ from lapweave.errors import InputError
 from lapweave.report.figures.style import COLORS, MARKERS, Look, add_legend
 
 CLASS_COLORS = [COLORS[i] for i in (0, 5, 2, 4, 1, 3, 6, 7, 8, 9)]
-UNREACHED = Look("0.75", ".")
+UNREACHED = Look("0.7", "o")
 MAX_LEGEND = 40
 
 
@@ -41,7 +41,7 @@ def scatter_classes(ax: Axes, XY: Array, y: Labels, size: float = 2) -> None:
             linewidths=0,
             rasterized=True,
         )
-    ax.set(xticks=[], yticks=[])
+    ax.set(xticks=[], yticks=[], box_aspect=1)
     ax.spines[:].set_visible(False)
 
 

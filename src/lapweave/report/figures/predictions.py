@@ -19,7 +19,7 @@ MAX_NAMED_CLASSES = 25
 def points(subject: Subject) -> Figure:
     """The first repeat's predictions, with a row per method and a column per setting."""
     conditions, methods = list(subject.conditions()), subject.listed("method")
-    figure, axes = panels(len(methods) * len(conditions), len(conditions), (1.6, 1.6))
+    figure, axes = panels(len(methods) * len(conditions), len(conditions), (1.5, 1.65))
     planes = {name: plane(*_features(subject, name, "X")) for name in subject.listed("dataset")}
     for column, (title, rows) in enumerate(conditions):
         dataset = rows["dataset"].iloc[0]
@@ -65,7 +65,7 @@ def confusion(subject: Subject) -> Figure:
 
 def samples(subject: Subject) -> Figure:
     pictures = {name: _features(subject, name, "samples")[0] for name in subject.listed("dataset")}
-    strips = {name: np.hstack(list(row)) for name, row in pictures.items() if row is not None}
+    strips = {name: _strip(row) for name, row in pictures.items() if row is not None}
     figure, axes = panels(max(len(strips), 1), 1, (8.0, 1.05))
     for ax, (name, strip) in zip(axes, strips.items(), strict=False):
         ax.imshow(strip, cmap="gray")
@@ -73,6 +73,11 @@ def samples(subject: Subject) -> Figure:
     for ax in axes:
         ax.set_axis_off()
     return figure
+
+
+def _strip(pictures: Array) -> Array:
+    gap = [(0, 0), (0, 0), (0, 1 + pictures.shape[2] // 16)]
+    return np.hstack(list(np.pad(pictures, gap, constant_values=np.nan)))
 
 
 def _features(subject: Subject, dataset: str, *names: str) -> list[Array]:

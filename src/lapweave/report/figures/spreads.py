@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 import seaborn as sns
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
-from lapweave.report.figures.style import add_legend, literal, metric_name, panels
+from lapweave.report.figures.style import add_legend, literal, metric_name, panels, percent
 from lapweave.report.figures.subject import Subject
 
 
@@ -41,7 +40,7 @@ def box(subject: Subject) -> Figure:
         ax.set_yticks(range(len(methods)), names)
         ax.set(title=title, xlabel=metric_name(subject.metric), ylim=(len(methods) - 0.5, -0.5))
         ax.locator_params(axis="x", nbins=4)
-        ax.xaxis.set_major_formatter(PercentFormatter(1))
+        ax.xaxis.set_major_formatter(percent)
     return figure
 
 
@@ -71,7 +70,7 @@ def _dots(subject: Subject, prefix: str, quantity: str) -> Figure:
             )
         ax.set_yticks(range(means.shape[1]), [literal(name.removeprefix(prefix)) for name in means])
         ax.set(title=title, xlabel=quantity, ylim=(means.shape[1], -1))
-        ax.xaxis.set_major_formatter(PercentFormatter(1))
+        ax.xaxis.set_major_formatter(percent)
         ax.grid(axis="y", color="0.92")
     add_legend(figure, subject.legend(), line="")
     return figure

@@ -81,6 +81,10 @@ def literal(text: str) -> str:
     return text.replace("$", r"\$")
 
 
+def percent(share: float, position: int | None = None) -> str:
+    return f"{round(100 * share, 6):g}%"
+
+
 def metric_name(metric: str) -> str:
     return literal(
         METRIC_NAMES.get(metric, f"AP of {metric[3:]}" if metric.startswith("ap:") else metric)
