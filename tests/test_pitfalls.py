@@ -44,6 +44,7 @@ def test_a_group_without_labels_is_unreached_in_a_benchmark_and_flagged_in_a_pre
     X, y = np.array([[0], [1], [2], [100], [101], [102]]), np.array([0, 1, -1, -1, -1, -1])
     assert transduce(build_matrix("lap", X, k=2), y).tolist() == [0, 1, 1, -1, -1, -1]
     assert accuracy(np.zeros(3, int), fit("lap", X, y, k=2).scores[3:], np.arange(2)) == 0
+    assert predict("lap", X, y, k=2, fill_unreached=True).tolist() == [0, 1, 1, 1, 1, 1]
     fitted = TransductiveClassifier(k=2).fit(X, y)
     assert fitted.transduction_.tolist() == [0, 1, 1, 1, 1, 1] and fitted.predict([[101.5]]) == 1
     assert fitted.unreached_.tolist() == [False] * 3 + [True] * 3

@@ -4,12 +4,13 @@ import literal
 import numpy as np
 import pytest
 from helpers import dense, hide
+from project import ROOT
 from scipy import sparse
 from sklearn.linear_model import Ridge
 
 from lapweave import build_matrix, transduce
 from lapweave.errors import InputError, MachineError
-from lapweave.registry import find, names
+from lapweave.registry import find, load_plugins, names
 from lapweave.regularizers._p_embedding import quotients
 from lapweave.regularizers._power import power
 
@@ -61,6 +62,13 @@ def test_hessian_on_a_flat_sheet_spares_linear_functions_and_points_in_no_patch(
 def test_hessian_names_the_k_that_it_needs(X):
     with pytest.raises(InputError, match="at least 10"):
         build_matrix("hessian", X, k=9, dim=3)
+
+
+def test_the_studys_closed_form_is_ll_with_every_point_as_a_neighbor(X):
+    load_plugins([str(ROOT / "workflow/plugins/global_ll.py")])
+    np.testing.assert_allclose(
+        build_matrix("global_ll", X, mu=2.0), literal.ll(X, 59, 2.0), atol=1e-10
+    )
 
 
 def test_hypergraph_equals_the_papers(X):

@@ -5,7 +5,6 @@ import numpy as np
 from lapweave.arrays import Array, Labels
 from lapweave.fit import Fit
 from lapweave.graph import Points
-from lapweave.search.exact import exact_neighbors
 
 
 def everywhere(fit: Fit, points: Points, y: Labels) -> Array:
@@ -17,6 +16,8 @@ def everywhere(fit: Fit, points: Points, y: Labels) -> Array:
     if points.features is None or unreached.all():
         fit.scores[unreached] = np.bincount(y[y >= 0]) / np.sum(y >= 0)
     elif unreached.any():
+        from lapweave.search.exact import exact_neighbors  # which loads numba
+
         nearest = exact_neighbors(points.X[~unreached], 1, points.X[unreached])[0][:, 0]
         fit.scores[unreached] = fit.scores[~unreached][nearest]
     return unreached

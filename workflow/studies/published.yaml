@@ -1,20 +1,21 @@
 # Published error rates, and a leaderboard with the peers. Run it from the checkout's root; it needs
 # the `book` and `peers` extras. docs/published.md reads the results.
-plugins: [workflow/plugins/peers.py]
+plugins: [workflow/plugins/peers.py, workflow/plugins/global_ll.py]
 
 datasets:
   usps_400: {base: usps, per_class: 400}
 
 methods:
-  # Wu and Schölkopf's grids, without k = n - 1.
-  lap_mutual: {base: lap, mutual: true, tune: &heat {k: &ks [5, 10, 20, 50], t_scale: {from: 0.015625, to: 64, times: 4}, label_weight: [0.1, 1, 10, 100]}}
-  nlap_mutual: {base: nlap, mutual: true, tune: *heat}
-  ll_mutual: {base: ll, mutual: true, label_weight: 10, tune: {k: *ks, mu: &ridges [0.1, 1, 10]}}
-  # The same with neighbors by either end, to show what the gaps come from.
-  lap_either: {base: lap, tune: *heat}
-  nlap_either: {base: nlap, tune: *heat}
+  # Wu and Schölkopf's grids, without k = n - 1. Their methods never abstain.
+  lap_mutual: {base: lap, mutual: true, fill_unreached: true, tune: &heat {k: &ks [5, 10, 20, 50], t_scale: {from: 0.015625, to: 64, times: 4}, label_weight: [0.1, 1, 10, 100]}}
+  nlap_mutual: {base: nlap, mutual: true, fill_unreached: true, tune: *heat}
+  ll_mutual: {base: ll, mutual: true, fill_unreached: true, label_weight: 10, tune: {k: *ks, mu: &ridges [0.1, 1, 10]}}
+  # To show what the gaps come from: wide neighborhoods, a ridge that follows the data's scale, and
+  # neighbors by either end.
+  lap_wide: {base: lap_mutual, tune: {k: [50, 399]}}
+  ll_all: {base: global_ll, label_weight: 10, tune: {mu: *ridges}}
+  ll_scaled: {base: ll, mutual: true, fill_unreached: true, label_weight: 10, tune: {k: *ks, mu_scale: [0.01, 0.1, 1]}}
   ll_either: {base: ll, label_weight: 10, tune: {k: *ks, mu: *ridges}}
-  ll_wide: {base: ll, label_weight: 10, tune: {k: [5, 10, 20, 50, 200], mu: *ridges}}
   laplacian_rls:
     base: nlap+kls
     tune:
@@ -39,8 +40,15 @@ methods:
 experiments:
   book:
     about: The book's benchmarks on their official splits, beside published error rates at 100 labels.
-    datasets: &book [book_g241c, book_g241d, book_digit1, book_usps, book_coil, book_bci, book_text]
-    methods: [knn, lap_mutual, nlap_mutual, ll_mutual, lap_either, nlap_either, ll_either, ll_wide, laplacian_rls]
+    datasets:
+      book_g241c: &gaps {methods: [knn, lap_mutual, nlap_mutual, ll_mutual, ll_either, laplacian_rls, lap_wide, ll_all]}
+      book_g241d: *gaps
+      book_bci: *gaps
+      book_digit1:
+      book_usps:
+      book_coil: {methods: [knn, lap_mutual, nlap_mutual, ll_mutual, ll_either, laplacian_rls, ll_scaled]}
+      book_text:
+    methods: [knn, lap_mutual, nlap_mutual, ll_mutual, ll_either, laplacian_rls]
     splits: official
     set: {labeled: 100}
     sweep: {labeled: [10, 100]}
@@ -49,18 +57,18 @@ experiments:
       knn: {book_g241c: 40.28, book_g241d: 37.49, book_digit1: 6.12, book_usps: 7.64, book_coil: 23.27, book_bci: 44.83, book_text: 30.77}
       # Wu and Schölkopf 2007, table 1
       lap_mutual: &lap {book_g241c: 39.00, book_g241d: 36.12, book_digit1: 3.02, book_usps: 7.09, book_coil: 11.11, book_bci: 47.60, book_text: 29.29}
-      nlap_mutual: &nlap {book_g241c: 45.00, book_g241d: 43.31, book_digit1: 2.91, book_usps: 4.60, book_coil: 10.71, book_bci: 47.22, book_text: 23.55}
+      nlap_mutual: {book_g241c: 45.00, book_g241d: 43.31, book_digit1: 2.91, book_usps: 4.60, book_coil: 10.71, book_bci: 47.22, book_text: 23.55}
       ll_mutual: &ll {book_g241c: 21.36, book_g241d: 22.51, book_digit1: 2.63, book_usps: 3.67, book_coil: 12.04, book_bci: 31.15, book_text: 24.23}
-      lap_either: *lap
-      nlap_either: *nlap
+      lap_wide: *lap
       ll_either: *ll
-      ll_wide: *ll
+      ll_all: *ll
+      ll_scaled: *ll
       # The book, as quoted by Zhou and Belkin 2011
       laplacian_rls: {book_g241c: 24.36, book_g241d: 26.46, book_digit1: 2.92, book_usps: 4.68, book_bci: 31.36, book_text: 23.57}
 
   leaderboard-book:
     about: Every method and the peers on the book's official splits, tuned on labeled points only.
-    datasets: *book
+    datasets: [book_g241c, book_g241d, book_digit1, book_usps, book_coil, book_bci, book_text]
     methods: &everyone [auto, lap, nlap, ll, tcpa, hessian, hypergraph, plap, hplap, poisson, ensemble,
                         kls, svm, logistic, lap+kls, lap+svm, lap+logistic,
                         knn, pca_knn, lda_knn, lpp_knn, graph_tsvm,

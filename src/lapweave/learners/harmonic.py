@@ -8,8 +8,10 @@ from annotated_types import Ge, Le
 from scipy import linalg, sparse
 
 from lapweave.arrays import Array, Labels, one_hot
+from lapweave.fit import Fit
 from lapweave.graph import Graph
 from lapweave.options import Options
+from lapweave.reach import everywhere
 from lapweave.registry import learner
 from lapweave.sharing import shared
 from lapweave.solvers import direct
@@ -43,11 +45,13 @@ def transductive_solve(
     *,
     label_weight: Annotated[float, Ge(1e-4), Le(1e12)] = LABEL_WEIGHT,
     class_mass: bool = False,
-) -> Array:
+    fill_unreached: bool = False,
+) -> list[Fit]:
     """Spread the labels as smoothly as the matrix allows: F = (L + U)⁻¹ U Q.
 
     A regularizer named alone uses this learner. With `class_mass`, each class's scores are scaled
-    so that its total follows its share of the labels.
+    so that its total follows its share of the labels. With `fill_unreached`, a point that no label
+    reaches takes the nearest reached point's scores, as in the estimators.
     """
     labels = np.ascontiguousarray(Y.T, np.int32)
     anchored, UQ = labels >= 0, Sources(labels, label_weight * np.eye(Y.max() + 1))
@@ -56,7 +60,10 @@ def transductive_solve(
         mass = np.einsum("isc,is->sc", np.maximum(F, 0), ~anchored)
         scale = np.array([np.bincount(y[y >= 0]) for y in Y]) / np.where(mass > 0, mass, np.inf)
         F = np.where(anchored[..., None], F, F * scale)
-    return F.transpose(1, 0, 2)
+    fits = [Fit(scores) for scores in F.transpose(1, 0, 2)]
+    for fit, y in zip(fits, Y, strict=True) if fill_unreached else ():
+        fit.notes["filled"] = int(everywhere(fit, graph.points, y).sum())
+    return fits
 
 
 @shared()
