@@ -57,7 +57,7 @@ def pack(output: Path, names: list[str] | None, with_data: bool, force: bool) ->
         index = {
             "format": FORMAT,
             "version": __version__,
-            "commit": _commit(),
+            "packed_at_commit": _commit(),
             "experiments": sorted(names or finished),
             "files": files,
         }

@@ -17,6 +17,7 @@ from lapweave.home import PIPELINE
 from lapweave.registry import Part
 
 Recipe = dict[str, Any]
+NOT_NUMERICAL = ("archives", "cli.py", "experiment", "prediction", "report")
 SCRIPTS = PIPELINE / "workflow" / "scripts"
 
 
@@ -44,7 +45,9 @@ class Jobs:
                 outside.append(file)
         if outside:  # a user's code can call any method by name
             sources += [
-                file for file in package_files() if file.parent.name not in ("report", "experiment")
+                file
+                for file in package_files()
+                if file.relative_to(PACKAGE).parts[0] not in NOT_NUMERICAL
             ]
         return sources + [found for file in outside for found in with_imports([file], file.parent)]
 
