@@ -5,6 +5,7 @@ from importlib import import_module
 import numpy as np
 import pytest
 from helpers import hide, predict
+from scipy.spatial.distance import cdist
 
 from lapweave import build_matrix, transduce
 from lapweave.datasets import load
@@ -99,3 +100,10 @@ def test_yale_b_agrees_with_plain_dense_formulas(mirror, method, expected):
     Y = np.array([hide(data.y, 40, seed) for seed in range(5)])
     L = build_matrix(method, data.X, k=5, **{"t" if "lap" in method else "mu": 1000})
     assert 100 * np.mean((transduce(L, Y) == data.y)[Y < 0]) == pytest.approx(expected, abs=2.5)
+
+
+def test_d2_retrieves_shapes_as_well_as_a_plain_implementation(mirror):
+    mirrored(mirror, "psb")
+    data = load("psb")
+    D = cdist(data.X, data.X, "cityblock") + 2 * np.eye(len(data.y))
+    assert 100 * np.mean(data.y[D.argmin(axis=1)] == data.y) == pytest.approx(39.2, abs=2)
