@@ -44,7 +44,10 @@ def _draw(ax: Axes, subject: Subject, rows: pd.DataFrame, metric: str, overlap: 
         found = estimate(samples.to_numpy(), overlap)
         return tuple(np.clip([found.low, found.high], 0, 1 if is_share else None))
 
-    for method in subject.listed("method"):
+    # Bands that allow for overlap are wide, and several at full strength would hide the lines.
+    methods = subject.listed("method")
+    shade = {"linewidth": 0, "alpha": 0.2 / (len(methods) if overlap else 1)}
+    for method in methods:
         own, look = (rows["method"] == method) & rows[metric].notna(), subject.looks[method]
         style = {
             "color": look.color,
@@ -52,9 +55,7 @@ def _draw(ax: Axes, subject: Subject, rows: pd.DataFrame, metric: str, overlap: 
             "markersize": 4.5,
             "markeredgewidth": 0.4,
         }
-        sns.lineplot(
-            x=x[own], y=rows[metric][own], errorbar=band, err_kws={"linewidth": 0}, ax=ax, **style
-        )
+        sns.lineplot(x=x[own], y=rows[metric][own], errorbar=band, err_kws=shade, ax=ax, **style)
     if not numeric:
         ax.set_xticks(range(len(values)), [literal(value or "default") for value in values])
     elif (
