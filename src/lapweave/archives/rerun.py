@@ -71,16 +71,8 @@ def rerun(
     (folder / "config.json").write_text(json.dumps(config))
 
     environment = os.environ | {"LAPWEAVE_MIRROR": str(_mirror(archive, archived, folder))}
-    flags = [
-        "--directory",
-        str(folder),
-        "--cores",
-        str(cores or "all"),
-        "--quiet",
-        "all",
-        "--",
-        "scores",
-    ]
+    quiet = ["--quiet", "rules", "progress", "host"]  # `all` would hide Snakemake's errors too
+    flags = ["--directory", str(folder), "--cores", str(cores or "all"), *quiet, "--", "scores"]
     done = subprocess.run(snakemake_command(folder / "config.json", flags), env=environment)
     if done.returncode:
         raise InputError(f"{name} could not be recomputed; the cause is above")

@@ -13,7 +13,7 @@ from typing import Any
 
 from lapweave.experiment.identity import digest, digest_path, package_files, with_imports
 from lapweave.experiment.plan import Plan
-from lapweave.home import PIPELINE
+from lapweave.home import PACKAGE, PIPELINE
 from lapweave.registry import Part
 
 Recipe = dict[str, Any]
