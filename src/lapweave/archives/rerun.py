@@ -2,9 +2,10 @@
 
 import json
 import os
-import subprocess
+import sys
 from copy import deepcopy
 from pathlib import Path
+from subprocess import PIPE, STDOUT, Popen
 from typing import Any
 
 import pandas as pd
@@ -71,12 +72,22 @@ def rerun(
     (folder / "config.json").write_text(json.dumps(config))
 
     environment = os.environ | {"LAPWEAVE_MIRROR": str(_mirror(archive, archived, folder))}
-    quiet = ["--quiet", "rules", "progress", "host"]  # `all` would hide Snakemake's errors too
-    flags = ["--directory", str(folder), "--cores", str(cores or "all"), *quiet, "--", "scores"]
-    done = subprocess.run(snakemake_command(folder / "config.json", flags), env=environment)
-    if done.returncode:
-        raise InputError(f"{name} could not be recomputed; the cause is above")
+    flags = ["--directory", str(folder), "--cores", str(cores or "all"), "--quiet", "rules"]
+    _run(name, snakemake_command(folder / "config.json", [*flags, "--", "scores"]), environment)
     return Results.read(folder / "results" / name)
+
+
+def _run(name: str, command: list[str], environment: dict[str, str]) -> None:
+    """Show Snakemake's progress, and the rest of its words only if it fails."""
+    said = []
+    with Popen(command, env=environment, stdout=PIPE, stderr=STDOUT, text=True) as process:
+        for line in process.stdout or ():
+            said.append(line)
+            if line.endswith("%) done\n"):
+                print(f"{name}: {line}", end="", file=sys.stderr)
+    if process.returncode:
+        causes = [line for line in said if line.startswith("lapweave: ")] or said[-20:]
+        raise InputError(f"{name} could not be recomputed:\n{''.join(causes).rstrip()}")
 
 
 def _packed(archive: Path, path: str) -> Path:

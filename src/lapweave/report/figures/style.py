@@ -81,7 +81,7 @@ def literal(text: str) -> str:
     return text.replace("$", r"\$")
 
 
-def percent(share: float, position: int | None = None) -> str:
+def percent(share: float, position: float) -> str:
     return f"{round(100 * share, 6):g}%"
 
 
