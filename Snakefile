@@ -1,4 +1,4 @@
-"""Run every experiment of config.yaml, or of the file given with --configfile."""
+# Run every experiment of config.yaml, or of the file given with --configfile.
 
 import os
 import sys

@@ -11,7 +11,9 @@ def inputs(output):
 
     def listed(wildcards):
         files = pipeline.inputs(output, wildcards)
-        return [ancient(file) for file in files] if pipeline.is_settled(output, wildcards) else files
+        return (
+            [ancient(file) for file in files] if pipeline.is_settled(output, wildcards) else files
+        )
 
     return listed
 

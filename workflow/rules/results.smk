@@ -16,7 +16,8 @@ for name, experiment in plan.experiments.items():
         conda:
             ENVIRONMENT
         resources:
-            mem_mb=lambda wildcards, attempt, cells=experiment["cells"]: attempt * (1000 + cells // 200),
+            mem_mb=lambda wildcards, attempt, cells=experiment["cells"]: attempt
+            * (1000 + cells // 200),
             runtime=30,
         params:
             script=pipeline.script("summarize"),
