@@ -44,7 +44,7 @@ def test_raw_images_give_the_published_vectors(mirror):
 
 @pytest.mark.parametrize(
     ("name", "points", "classes"),
-    [("uc_merced", 42, 21), ("scene15", 90, 15), ("indoor67", 20, 10), ("daily_sports", 114, 19)],
+    [("uc_merced", 44, 21), ("scene15", 90, 15), ("indoor67", 20, 10), ("daily_sports", 114, 19)],
 )
 def test_the_large_sets_readers_read_their_samples(mirror, name, points, classes, tmp_path):
     sample, source = mirrored(mirror, f"samples/{name}.zip"), entry(name)

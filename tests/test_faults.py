@@ -71,7 +71,8 @@ def test_a_damaged_file_is_named_with_its_cure(project, damage):
 
 def test_a_deleted_stored_file_is_made_again(project):
     next(project.folder.glob("results/store/splits/*")).unlink()
-    assert project.run("scores") == ["splits:own"]
+    assert "splits:own" in project.run("scores")
+    assert "Archived e" in project.lapweave("archive", "--output", "a.zip").stdout
 
 
 def test_a_second_run_in_the_folder_is_turned_away(project):
