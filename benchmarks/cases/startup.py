@@ -53,7 +53,7 @@ with TemporaryDirectory() as folder:
     for rule in ("matrices", "evaluate"):
         cost = python(PIPELINE / f"workflow/scripts/{rule}.py", path, *plan.outputs(rule))
         report(
-            f"a `{rule}` job on 150 points",
+            f"one `{rule}` job on 150 points",
             "importing NumPy, SciPy, h5py, numba",
             "≤ 1.5",
             cost,

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from scipy import linalg
 
 from lapweave.arrays import Array, Labels
 from lapweave.fit import Fit
@@ -60,5 +59,6 @@ def kernel_least_squares(graph: Graph, y: Labels, **options: Any) -> Fit:
 
 
 def _spectrum(K: Array) -> tuple[Array, Array]:
-    values, V = linalg.eigh(K, check_finite=False, driver="evd")
+    # NumPy's, like the products around it: SciPy's BLAS has its own threads, which would compete.
+    values, V = np.linalg.eigh(K)
     return np.maximum(values, 0), V
