@@ -72,8 +72,7 @@ def _packed(system: System) -> Packed:
 
 def _order(system: System) -> Array:
     if len(system) < WORTHWHILE_FROM:
-        # All of it fits in cache. Rows of one length in a run spare the mispredicted branches.
-        return np.argsort((np.diff(system.csr.indptr) + 2) // 4, kind="stable").astype(np.int32)
+        return system.order
     return np.argsort(clusters(system), kind="stable").astype(np.int32)
 
 
