@@ -41,6 +41,14 @@ class Neighbors:
         kept = np.isin(rows * n + self.indices, self.indices * n + rows)
         return Neighbors(self.indices, self.distances, kept)
 
+    def edges(self, weights: Array) -> sparse.csr_array:
+        """The directed graph from each point to its neighbors, with these n by k weights."""
+        n = len(self.indices)
+        columns, starts = self.indices.astype(np.int32), np.arange(n + 1, dtype=np.int32) * self.k
+        W = sparse.csr_array((weights.flatten(), columns.ravel(), starts), (n, n))
+        W.sort_indices()
+        return W
+
     def with_self(self) -> Array:
         """The patches: each point, then its neighbors."""
         if self.kept is not None:

@@ -20,7 +20,6 @@ def heat_weights(
     """
     if neighbors.given is not None:
         return neighbors.given
-    n, k = neighbors.indices.shape
     if self_tuned:
         if t is not None:
             raise InputError("give `t` or `self_tuned`, not both; `t_scale` widens either")
@@ -32,9 +31,7 @@ def heat_weights(
     weights = np.exp(-neighbors.distances / (t_scale * bandwidth))
     if neighbors.kept is not None:
         weights *= neighbors.kept
-    columns, starts = neighbors.indices.astype(np.int32), np.arange(n + 1, dtype=np.int32) * k
-    W = sparse.csr_array((weights.ravel(), columns.ravel(), starts), (n, n))
-    W.sort_indices()
+    W = neighbors.edges(weights)
     return W.maximum(W.T)
 
 

@@ -12,6 +12,7 @@ import pandas as pd
 
 from lapweave.archives.format import PROJECT, inside, packed_place
 from lapweave.datasets.catalog import catalog
+from lapweave.datasets.dataset import feature_names
 from lapweave.datasets.members import files_under
 from lapweave.datasets.spec import PATHS
 from lapweave.errors import InputError
@@ -67,7 +68,7 @@ def rerun(
             packed = _packed(archive, spec[key])
             spec[key] = str(packed if packed.exists() else Path(spec[key]).resolve())
         if "table" not in spec and "features" in spec:
-            models = spec["features"] if isinstance(spec["features"], list) else [spec["features"]]
+            models = feature_names(spec)
             spec["features"] = [str(Path(m).resolve()) if Path(m).is_dir() else m for m in models]
     (folder / "config.json").write_text(json.dumps(config))
 

@@ -17,12 +17,10 @@ def fading_weights(
     Measured from the nearest, they keep their contrast in many dimensions, where all distances
     are alike. They end at zero, so it does not matter which of two tied neighbors was kept.
     """
-    D, (n, k) = neighbors.distances, neighbors.indices.shape
+    D = neighbors.distances
     start, end = D[:, :1] * from_nearest, D[:, -1:]
     spread = end - D[:, :1] > TIE * (end + neighbors.scale)
     way = np.divide(D - start, end - start, out=np.zeros_like(D), where=spread)
     weights = np.maximum(np.exp(-decay * way) - np.exp(-decay), 0)
-    A = sparse.csr_array(
-        (weights.ravel(), neighbors.indices.flatten(), np.arange(n + 1) * k), (n, n)
-    )
+    A = neighbors.edges(weights)
     return (A * A.T).sqrt() + ONE_WAY * (A + A.T) if mutual else A + A.T

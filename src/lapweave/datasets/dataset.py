@@ -59,3 +59,9 @@ def pairs_among(pairs: Array, rows: Array) -> Array:
     """The pairs that lie within the sorted `rows`, numbered by their places there."""
     kept = pairs[np.isin(pairs[:, :2], rows).all(axis=1)]
     return np.column_stack([np.searchsorted(rows, kept[:, :2]), kept[:, 2]])
+
+
+def feature_names(spec: dict[str, Any]) -> list[str]:
+    """A dataset's `features`, which a config may give as one name or as a list."""
+    named = spec.get("features", [])
+    return [named] if isinstance(named, str) else named

@@ -12,6 +12,8 @@ from pathlib import Path, PurePosixPath
 from lapweave.errors import InputError
 
 MAX_MEMBER_BYTES = 2**31
+TAR_ENDINGS = (".tar", ".tar.gz", ".tgz")
+ARCHIVE_ENDINGS = (".zip", *TAR_ENDINGS)
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ def _opened(path: Path, name: PurePosixPath) -> list[Member]:
             zipped = zipfile.ZipFile(path)
             files = [entry for entry in zipped.infolist() if not entry.is_dir()]
             packed = [(e.filename, e.file_size, partial(zipped.read, e)) for e in files]
-        elif path.name.lower().endswith((".tar", ".tar.gz", ".tgz")):
+        elif path.name.lower().endswith(TAR_ENDINGS):
             tar = tarfile.open(path)  # noqa: SIM115 (open for as long as its members are)
             packed = [(e.name, e.size, partial(_read_tar, tar, e)) for e in tar if e.isfile()]
         else:

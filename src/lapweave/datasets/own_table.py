@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from lapweave.arrays import Array
-from lapweave.datasets.dataset import Items
+from lapweave.datasets.dataset import Items, feature_names
 from lapweave.datasets.table import Table, plain, read_table
 from lapweave.datasets.values import as_number, label_names, numbers
 from lapweave.errors import InputError
@@ -75,8 +75,7 @@ def feature_columns(table: Table, label: str, spec: Spec) -> list[int]:
 def _named_features(spec: Spec) -> list[str]:
     if isinstance(spec.get("views"), dict):
         return [name for _, members in sorted(spec["views"].items()) for name in members]
-    named = spec.get("features", [])
-    return [named] if isinstance(named, str) else named
+    return feature_names(spec)
 
 
 def id_columns(table: Table, label: str, spec: Spec) -> list[int]:

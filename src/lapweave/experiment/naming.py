@@ -29,11 +29,12 @@ class Jobs:
 
     def plugins(self, parts: list[Part]) -> list[str]:
         sources = {Path(part.source) for part in parts}
+        outside = {source for source in sources if PACKAGE not in source.parents}
+        if not outside:
+            return []
         files = {path: Path(path).resolve() for path in sorted(self.plugin_files)}
         return [
-            path
-            for path, file in files.items()
-            if sources & {*with_imports([file], file.parent)} - {*package_files()}
+            path for path, file in files.items() if outside & {*with_imports([file], file.parent)}
         ]
 
     def sources(self, parts: list[Part]) -> list[Path]:

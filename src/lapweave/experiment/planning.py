@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from lapweave.datasets.catalog import entry
+from lapweave.datasets.dataset import feature_names
 from lapweave.datasets.scaling import SCALING_KEYS
 from lapweave.datasets.spec import PATHS
 from lapweave.errors import InputError
@@ -58,10 +59,10 @@ class Planner:
         inputs = {f"curve{i}": curve["file"] for i, curve in enumerate(listed)}
         # The summary, its figures and its archive also read what the curves were made of.
         inputs |= {
-            file: file
+            curve[kind]: curve[kind]
             for curve in listed
-            for name, file in self.jobs.plan.jobs[curve["file"]]["inputs"].items()
-            if name != "neighbors"
+            for kind in ("features", "splits", "matrices")
+            if kind in curve
         }
         summary = self.jobs.add("summarize", f"results/{name}/.summary", "", recipe, inputs)
         figures = self.jobs.add("plot", f"results/{name}/.figures", "", {}, {"summary": summary})
@@ -159,13 +160,9 @@ class Planner:
         spec = resolved_dataset(self.config, name)
         # With held-out points, scaling is fitted repeat by repeat, on the others.
         later = {key: spec.pop(key) for key in SCALING_KEYS if held_out and key in spec}
-        named = spec.get("features", [])
-        models = [
-            model for model in ([named] if isinstance(named, str) else named) if "table" not in spec
-        ]
-        paths = [spec[key] for key in PATHS if key in spec] + [
-            m for m in models if Path(m).is_dir()
-        ]
+        models = [] if "table" in spec else feature_names(spec)
+        paths = [spec[key] for key in PATHS if key in spec]
+        paths += [model for model in models if Path(model).is_dir()]
         for path in paths:
             if not Path(path).exists():
                 raise InputError(f"{name}: {Path(path).resolve()} does not exist")
@@ -209,9 +206,7 @@ class Planner:
             "plugins": self.jobs.plugins([regularizer]),
         }
         words, sources = [curve.dataset, regularizer.name], self.jobs.sources([regularizer])
-        file = self.jobs.stored("matrices", words, recipe, graph | inputs, sources)
-
-        return {"matrices": file}
+        return {"matrices": self.jobs.stored("matrices", words, recipe, graph | inputs, sources)}
 
 
 def _width(k: int) -> int:

@@ -33,8 +33,7 @@ class Pipeline:
 
     def __init__(self, workflow: Any, config: dict[str, Any]) -> None:
         try:
-            self.settings = _settings(workflow, config)
-            self.plan, self.plan_file = saved_plan(self.settings)
+            self.plan, self.plan_file = saved_plan(_settings(workflow, config))
         except InputError as error:
             sys.exit(f"lapweave: {error}")
         except OSError as error:

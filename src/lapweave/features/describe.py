@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from lapweave.arrays import Array, Features, Labels, as_features
-from lapweave.datasets.dataset import Items
+from lapweave.datasets.dataset import Items, feature_names
 from lapweave.errors import InputError, unknown
 
 THUMBNAILS = 10
@@ -17,8 +17,7 @@ def describe(
     items: Items, spec: dict[str, Any], data: Path
 ) -> tuple[Features | None, dict[str, slice]]:
     """The features, and the columns of each view."""
-    named = spec.get("features", [])
-    named = [named] if isinstance(named, str) else named
+    named = feature_names(spec)
     X, views = items.content, items.views
     if items.kind == "nodes":
         return None, {}

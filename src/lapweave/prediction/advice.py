@@ -6,6 +6,7 @@ from scipy.sparse.csgraph import connected_components
 
 from lapweave.arrays import Array, Labels
 from lapweave.graph import Points
+from lapweave.sharing import shared
 
 
 def unreached(points: Points, y: Labels) -> Array:
@@ -36,12 +37,10 @@ def worth_labeling(points: Points, y: Labels, confidence: Array, count: int) -> 
     return chosen
 
 
+@shared()
 def _adjacency(points: Points) -> sparse.csr_array:
     if points.edges is not None:
         return points.edges.sign()
-    indices = points.nearest(None).indices
-    A = sparse.csr_array(
-        (np.ones(indices.size), indices.ravel(), np.arange(0, indices.size + 1, indices.shape[1])),
-        (len(indices),) * 2,
-    )
+    neighbors = points.nearest(None)
+    A = neighbors.edges(np.ones(neighbors.indices.shape))
     return A.maximum(A.T)

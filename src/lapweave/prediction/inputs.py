@@ -8,6 +8,7 @@ import pandas as pd
 
 from lapweave.arrays import Features, as_features
 from lapweave.datasets.dataset import Items
+from lapweave.datasets.members import ARCHIVE_ENDINGS
 from lapweave.datasets.own_arrays import array_items, holds_arrays
 from lapweave.datasets.own_files import SUFFIXES, file_items, files_of
 from lapweave.datasets.own_table import feature_columns, id_columns, open_labeled, table_items
@@ -33,7 +34,7 @@ def read_rows(path: Path, spec: Spec, like: Rows | None = None) -> Rows:
     """Read labeled rows, or new ones with the features of `like`."""
     if not path.exists():
         raise InputError(f"{path} does not exist")
-    if path.is_dir() or path.name.lower().endswith((".zip", ".tar", ".tar.gz", ".tgz")):
+    if path.is_dir() or path.name.lower().endswith(ARCHIVE_ENDINGS):
         rows = _files(
             path, spec if like is None else {k: v for k, v in spec.items() if k != "labels"}
         )
