@@ -29,6 +29,14 @@ def test_an_archive_verifies_elsewhere_and_across_thread_counts(project):
     )
 
 
+def test_figures_of_an_earlier_config_stay_out_of_an_archive(project):
+    project.experiment["methods"] = ["lap"]
+    project.run("scores")
+    project.lapweave("archive", "--output", "a.zip")
+    names = zipfile.ZipFile(project.folder / "a.zip").namelist()
+    assert "e/scores.csv" in names and not any(name.endswith((".png", ".html")) for name in names)
+
+
 def test_verify_is_a_target_and_catches_altered_data(project):
     project.lapweave("archive", "--output", "kept")
     write_table(project.folder / "own.csv", seed=1)

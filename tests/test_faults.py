@@ -75,6 +75,11 @@ def test_a_deleted_stored_file_is_made_again(project):
     assert "Archived e" in project.lapweave("archive", "--output", "a.zip").stdout
 
 
+def test_deleted_scores_are_written_again_and_the_figures_stay(project):
+    (project.folder / "results/e/scores.csv").unlink()
+    assert project.run() == ["summarize:e"]
+
+
 def test_a_second_run_in_the_folder_is_turned_away(project):
     (project.folder / "slow.py").write_text(
         "import os, time\nfrom lapweave import learner\n"

@@ -9,6 +9,7 @@ from typing import Any
 
 from lapweave.errors import InputError, MachineError
 from lapweave.experiment.plan import Plan
+from lapweave.files import write_text
 
 STAMPS = (".fetched", ".summary", ".figures", ".report")  # each outdates those after it
 RUN_AGAIN = "changed during the run; run again"
@@ -41,14 +42,15 @@ class Job:
 
     @contextmanager
     def stamping(self) -> Iterator[Path]:
-        """Write files of fixed names into a folder, under a stamp that names their recipe."""
+        """Write files of fixed names into a folder, under a stamp that lists their lineage."""
         kind = self.output.name.rpartition("-")[0]
         for outdated in STAMPS[STAMPS.index(kind) :]:
             for stamp in self.output.parent.glob(f"{outdated}-*"):
-                stamp.unlink()
+                # What was made from this very recipe is still current when the job is redone.
+                if self.key not in stamp.read_text(encoding="utf-8").splitlines():
+                    stamp.unlink()
         yield self.output.parent
-        self.output.parent.mkdir(parents=True, exist_ok=True)
-        self.output.touch()
+        write_text(self.output, "\n".join(sorted(self.lineage())))
 
 
 @contextmanager
