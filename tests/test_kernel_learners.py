@@ -12,6 +12,7 @@ from sklearn.svm import SVC
 from lapweave import build_matrix
 from lapweave.errors import InputError
 from lapweave.folds import stratified_folds
+from lapweave.graph import Points
 from lapweave.library import as_points
 from lapweave.method import Method
 from lapweave.modifiers.ensemble import equal_traces
@@ -227,7 +228,7 @@ def test_the_ensembles_objective_never_rises(learner):
 
 def test_an_ensemble_over_views_prefers_the_informative_one(rng):
     X, y = blobs(120)
-    points = as_points(np.hstack([X, rng.normal(size=X.shape)]))
-    points.views = {"signal": slice(0, 4), "noise": slice(4, 8)}
+    views = {"signal": slice(0, 4), "noise": slice(4, 8)}
+    points = Points(np.hstack([X, rng.normal(size=X.shape)]), views=views)
     (fitted,) = Method.named("lap+ensemble+kls").fit(points, hide(y, 10)[None], {})
     assert fitted.notes["weight:signal"] > 0.7

@@ -12,6 +12,7 @@ from cases.measuring import graphlearning, labelings, measure, report
 from lapweave import nearest_neighbors, transduce
 from lapweave.datasets import load
 from lapweave.fit import decide
+from lapweave.graph import Points
 from lapweave.library import as_points
 from lapweave.method import Method
 
@@ -26,8 +27,7 @@ def flat_index():
 
 
 def poisson():
-    points.forget()
-    points.stored_matrix = lambda name, options: L
+    points = Points(X, stored_matrix=lambda name, options: L)
     return np.array(
         [decide(fit.scores, fit.classes) for fit in Method.named("poisson").fit(points, Y, {})]
     )

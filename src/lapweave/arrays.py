@@ -49,6 +49,22 @@ def as_matrix(L: Any, what: str) -> Matrix:
     return L
 
 
+def read_only(A: Any) -> Any:
+    """A new array, dense or sparse, that shares A's values and cannot change them."""
+    if A is None:
+        return None
+    if isinstance(A, np.ndarray):
+        view = A.view()
+        view.flags.writeable = False
+        return view
+    if not A.has_canonical_format:  # SciPy would later try to sort it in place
+        A = A.copy()
+        A.sum_duplicates()
+    shared = sparse.csr_array(tuple(map(read_only, (A.data, A.indices, A.indptr))), A.shape)
+    shared.has_canonical_format = True
+    return shared
+
+
 def is_symmetric(L: Matrix) -> bool:
     return bool(abs(L - L.T).max() <= 1e-8 * abs(L).max())
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -27,3 +27,26 @@ def write_text(path: Path, text: str) -> None:
 def digest_file(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def files_at_risk(
+    path: Path, inputs: Iterable[Path] = (), written: Mapping[Path, str] | None = None
+) -> list[Path]:
+    """The user's files that replacing or deleting `path`, a file or a folder, would destroy.
+
+    Those are the `inputs` and all that lies inside them. Given `written`, the checksums of the
+    files that lapweave itself put there, they are also any other file, and any that has changed.
+    """
+    # Resolved first, since `new/../a.csv` does not exist until the folder `new` is made.
+    path = path.resolve()
+    present = [file for file in [path, *sorted(path.rglob("*"))] if file.is_file()]
+    sources = [source.resolve() for source in inputs if source.exists()]
+    ours = {file.resolve(): checksum for file, checksum in (written or {}).items()}
+
+    def is_input(file: Path) -> bool:
+        return any(file.samefile(source) or source in file.parents for source in sources)
+
+    def is_foreign(file: Path) -> bool:
+        return written is not None and (file not in ours or digest_file(file) != ours[file])
+
+    return [file for file in present if is_input(file) or is_foreign(file)]

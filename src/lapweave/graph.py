@@ -1,14 +1,16 @@
 """What a learner stands on: the points, and a regularizer's matrix over them. No labels."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
+from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any, Literal
 
 import numpy as np
 from scipy import sparse
 
-from lapweave.arrays import Array, Features, Matrix, as_matrix, is_symmetric
+from lapweave.arrays import Array, Features, Matrix, as_matrix, is_symmetric, read_only
 from lapweave.distances import unit_length
 from lapweave.errors import InputError
 from lapweave.memory import require_memory
@@ -19,16 +21,27 @@ from lapweave.sharing import remember, shared
 
 GRAPH_BYTES = 2**30
 
+MatrixSource = Callable[[str, Options], Matrix | None]  # by regularizer and options
 
-@dataclass(eq=False)
+
+@dataclass(frozen=True, eq=False)
 class Points:
+    """The rows of a dataset, and all that methods derive from them without labels.
+
+    Every split and setting shares one instance, so it is frozen and its arrays are read-only.
+    """
+
     features: Features | None
     edges: sparse.csr_array | None = None  # a user's own graph
     views: dict[str, slice] = field(default_factory=dict)
-    class_groups: Array | None = None
+    class_groups: Array | None = None  # made from hidden labels; see `marks`
     searched: dict[bool, Neighbors] = field(default_factory=dict)  # the widest, by approximation
-    stored_matrix: Callable[[str, Options], Matrix | None] = lambda name, options: None
+    stored_matrix: MatrixSource = lambda name, options: None
     _graphs: dict[Hashable, "Graph"] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for name in ("features", "edges", "class_groups"):
+            object.__setattr__(self, name, read_only(getattr(self, name)))
 
     def __len__(self) -> int:
         return int((self.X if self.edges is None else self.edges).shape[0])
@@ -37,7 +50,12 @@ class Points:
     def X(self) -> Features:
         if self.features is None:
             raise InputError("this method needs features, and the data is only a graph")
-        return self.features
+        return self.features if isinstance(self.features, np.ndarray) else read_only(self.features)
+
+    @property
+    def marks(self) -> frozenset[str]:
+        """How hidden labels reach whatever is built from these points."""
+        return frozenset() if self.class_groups is None else frozenset(["leaks labels"])
 
     @cached_property
     def directions(self) -> "Points":
@@ -63,10 +81,12 @@ class Points:
             found = search_within(self.X, checked_k(k, len(self)), self.class_groups)
         return found.mutual() if mutual else found
 
-    def graph(self, regularizer: Part | None = None, options: Options | None = None) -> "Graph":
-        options = options or {}
-        key = regularizer, repr(sorted(options.items()))
-        return self.remembered(key, lambda: Graph(self, regularizer, options))
+    def graph(
+        self, regularizer: Part | None = None, options: Mapping[str, Any] | None = None
+    ) -> "Graph":
+        fixed = MappingProxyType(dict(options or {}))
+        key = regularizer, repr(sorted(fixed.items()))
+        return self.remembered(key, lambda: Graph(self, regularizer, fixed))
 
     def forget(self) -> None:
         """Points and graphs refer to each other, so their memory would wait for the collector."""
@@ -78,11 +98,11 @@ class Points:
         return remember(self._graphs, key, make, keep)
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Graph:
     points: Points
     regularizer: Part | None = None
-    options: Options = field(default_factory=dict)
+    options: Mapping[str, Any] = field(default_factory=dict)
     edit: Matrix | None = None  # stands in for the regularizer's own matrix
     notes: dict[str, Any] = field(default_factory=dict)
 
@@ -90,15 +110,20 @@ class Graph:
     def X(self) -> Features:
         return self.points.X
 
-    @cached_property
+    @property
     def L(self) -> Matrix:
+        # A new sparse array each time, since assigning to its attributes cannot be forbidden.
+        return read_only(self._matrix)
+
+    @cached_property
+    def _matrix(self) -> Matrix:
         if self.edit is not None:
-            return self.edit
+            return read_only(self.edit)
         assert self.regularizer is not None
-        stored = self.points.stored_matrix(self.regularizer.name, self.options)
+        stored = self.points.stored_matrix(self.regularizer.name, dict(self.options))
         L = _build(self.points, self.regularizer, **self.options) if stored is None else stored
         self.notes["trace"] = float(L.diagonal().sum())  # the objective of a p-Laplacian's descent
-        return L
+        return read_only(L)
 
     def edited(self, L: Matrix, **notes: Any) -> "Graph":
         return Graph(self.points, self.regularizer, self.options, L, notes)
@@ -109,7 +134,7 @@ class Graph:
 
     def varied(self, **options: Any) -> "Graph":
         """The unedited graph, with some of the regularizer's options changed."""
-        return self.points.graph(self.regularizer, self.options | options)
+        return self.points.graph(self.regularizer, {**self.options, **options})
 
     def on(self, points: Points) -> "Graph":
         return points.graph(self.regularizer, self.options)
@@ -134,11 +159,13 @@ def _build(
         points = points.directions if metric == "cosine" else points
         X, neighbors = points.X, points.neighbors(k, mutual, within_groups, exact)
     what = f"the matrix of {regularizer.name}"
-    L = as_matrix(regularizer.function(X, neighbors, **own), what)
+    L = as_matrix(regularizer.function(X, neighbors, **deepcopy(own)), what)
     if L.shape[0] != len(points):
         raise InputError(f"{what} has {L.shape[0]} rows for {len(points)} points")
-    if not regularizer.function.__module__.startswith("lapweave.") and not is_symmetric(L):
-        raise InputError(f"{what} is not symmetric")
+    if not regularizer.is_built_in:
+        if not is_symmetric(L):
+            raise InputError(f"{what} is not symmetric")
+        L = L.copy()  # a plugin may keep its matrix, and change it for the next setting
     return L if power == 1 else _iterated(L, power)
 
 

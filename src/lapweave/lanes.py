@@ -1,8 +1,7 @@
 """A numba type for 32 single-precision numbers that move and add as one.
 
 numba keeps a short loop's sums in memory. A value of this type stays in vector registers, and LLVM
-maps it to whatever the processor has. numba's cache does not watch this file: after editing it,
-delete the `__pycache__` folders.
+maps it to whatever the processor has.
 """
 
 import operator

@@ -1,15 +1,16 @@
 """A method: a regularizer, perhaps a modifier, and a learner, as in `plap+ensemble+svm`."""
 
 import inspect
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 
-from lapweave.arrays import UNLABELED, Labels
+from lapweave.arrays import UNLABELED, Labels, read_only
 from lapweave.errors import InputError
 from lapweave.fit import Fit, NeighborMean
 from lapweave.graph import GRAPH_OPTIONS, Graph, Points
@@ -85,18 +86,27 @@ class Method:
         return self.modifier.function(graph, supervision, **own)
 
     def learn(self, graph: Graph, Y: Labels, options: Options) -> Iterator[Fit]:
-        function, own = self.learner.function, only(options, self.learner.options)
+        own = only(options, self.learner.options)
+
+        def call(labels: Labels) -> Any:
+            # A copy, since a view would lead to the other splits' labels.
+            return self.learner.function(graph, read_only(labels.copy()), **deepcopy(own))
+
         for classes, batch in _batches(Y):
-            results = (
-                function(graph, batch, **own)
-                if self.learner.batched
-                else (function(graph, y, **own) for y in batch)
-            )
+            results: Iterable[Any]
+            if not self.learner.batched:
+                results = map(call, batch)
+            elif self.learner.is_built_in:
+                results = call(batch)
+            else:  # one split's labels are hidden from the next, so a plugin gets one at a time
+                results = (result for y in batch for result in call(y[None]))
             for result in results:
                 yield self._completed(result, graph, classes)
 
     def _completed(self, result: Any, graph: Graph, classes: Labels) -> Fit:
         fit = result if isinstance(result, Fit) else Fit(np.asarray(result, float))
+        if not self.learner.is_built_in:  # a plugin may keep what it returned, and reuse it
+            fit = replace(fit, scores=np.array(fit.scores, float), notes=dict(fit.notes))
         expected = len(graph.points), len(classes)
         if fit.scores.shape != expected:
             raise InputError(f"{self.learner.name} gave {fit.scores.shape} scores, not {expected}")

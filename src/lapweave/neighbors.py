@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from lapweave.arrays import Array, Features
+from lapweave.arrays import Array, Features, read_only
 from lapweave.errors import InputError
 
 DEFAULT_K = 10
@@ -21,6 +21,10 @@ class Neighbors:
     kept: Array | None = None  # where only some count, which ones
     given: sparse.csr_array | None = None  # a user's own edge weights, in place of a search
     work: dict[Any, Any] = field(default_factory=dict)  # what a regularizer shares across options
+
+    def __post_init__(self) -> None:
+        for name in ("indices", "distances", "kept", "given"):
+            object.__setattr__(self, name, read_only(getattr(self, name)))
 
     @property
     def k(self) -> int:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from lapweave.arrays import Array, Labels
+from lapweave.arrays import Array, Labels, read_only
 from lapweave.errors import InputError
 from lapweave.fit import Fit
 from lapweave.graph import Graph
@@ -16,6 +16,10 @@ from lapweave.graph import Graph
 class Pairs:
     must_link: Array  # m by 2
     cannot_link: Array
+
+    def __post_init__(self) -> None:
+        for name in ("must_link", "cannot_link"):
+            object.__setattr__(self, name, read_only(getattr(self, name)))
 
 
 @dataclass(frozen=True)

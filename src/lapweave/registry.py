@@ -4,7 +4,7 @@ import inspect
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -33,6 +33,10 @@ class Part:
     @cached_property
     def options(self) -> dict[str, inspect.Parameter]:
         return keyword_options(self.options_of or self.function)
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.name in _built_in()
 
     @property
     def summary(self) -> str:
@@ -95,6 +99,7 @@ def keyword_options(function: Callable[..., Any]) -> dict[str, inspect.Parameter
     return {name: p for name, p in parameters.items() if p.kind is p.KEYWORD_ONLY}
 
 
+@cache
 def _built_in() -> dict[str, str]:
     files = (
         file for folder in FOLDERS for file in Path(__file__).with_name(folder).glob("[!_]*.py")

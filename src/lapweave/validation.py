@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from lapweave.arrays import UNLABELED, Array, Labels
+from lapweave.arrays import UNLABELED, Array, Labels, read_only
 from lapweave.folds import stratified_folds
 from lapweave.graph import Points
 from lapweave.method import Method, only
@@ -22,7 +22,7 @@ def validation_scores(
     )
     if method.learner.validate:
         own = [only(setting, method.learner.options) for setting in settings]
-        if (scores := method.learner.validate(graph, y, own)) is not None:
+        if (scores := method.learner.validate(graph, read_only(y), own)) is not None:
             return scores
     rows = np.flatnonzero(y >= 0)
     folds = stratified_folds(y[rows])

@@ -1,12 +1,12 @@
 """Coordinates in which points are near if a path of short steps joins them."""
 
 import numpy as np
-from numba import njit
 from scipy import linalg
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
 from lapweave.arrays import Array
+from lapweave.compiling import compiled
 from lapweave.distances import squared_distances
 from lapweave.errors import InputError
 from lapweave.graph import Points
@@ -62,7 +62,7 @@ def classical_scaling(D2: Array) -> Array:
     return np.ascontiguousarray(V[:, :count] * np.sqrt(values[:count]))
 
 
-@njit(cache=True, fastmath={"nnan", "nsz"})
+@compiled(fastmath={"nnan", "nsz"})
 def _shortest_paths(D: Array) -> Array:
     """Floyd and Warshall's method, a few pivots at a time so that their rows stay in cache."""
     n = len(D)
@@ -77,7 +77,7 @@ def _shortest_paths(D: Array) -> Array:
     return D
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _relax(row: Array, onward: Array, step: float) -> None:
     for j in range(len(row)):
         row[j] = min(row[j], step + onward[j])

@@ -13,7 +13,7 @@ from lapweave.errors import InputError
 from lapweave.experiment import store
 from lapweave.experiment.identity import digest
 from lapweave.experiment.splits import Splits
-from lapweave.graph import Points
+from lapweave.graph import MatrixSource, Points
 from lapweave.neighbors import Neighbors
 from lapweave.options import Options
 
@@ -45,19 +45,21 @@ def stages(dataset: Dataset, inputs: dict[str, Path]) -> Iterator[Stage]:
             if X is not None:
                 scale = fit_scaling(X[inside], scaling)
                 X, held_out = scale(X[inside]), scale(X[~inside])
-        points = Points(X, edges, {} if "components" in scaling else dataset.views, groups)
-        _attach(points, number, inputs)
+        views = {} if "components" in scaling else dataset.views
+        points = Points(X, edges, views, groups, *_stored(number, inputs))
         yield Stage(number, repeats, inside, points, held_out)
         points.forget()
 
 
-def _attach(points: Points, stage: int, inputs: dict[str, Path]) -> None:
+def _stored(stage: int, inputs: dict[str, Path]) -> tuple[dict[bool, Neighbors], MatrixSource]:
+    searched = {}
     if "neighbors" in inputs:
         names = [f"{stage}/{name}" for name in ("indices", "distances", "approximate")]
         indices, distances, approximate = store.get_all(inputs["neighbors"], names)
-        points.searched[approximate] = Neighbors(indices.astype(np.intp), distances)
-    if "matrices" in inputs:
-        points.stored_matrix = lambda _, options: stored_matrix(inputs["matrices"], stage, options)
+        searched[approximate] = Neighbors(indices.astype(np.intp), distances)
+    if "matrices" not in inputs:
+        return searched, lambda name, options: None
+    return searched, lambda name, options: stored_matrix(inputs["matrices"], stage, options)
 
 
 def stored_matrix(path: Path, stage: int, options: Options) -> Matrix | None:

@@ -5,9 +5,9 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from lapweave.arrays import Array, Labels
+from lapweave.compiling import compiled
 from lapweave.fit import Fit
 from lapweave.graph import Graph
 from lapweave.learners._deformed import cross_validation, fit_loss, setting_of
@@ -39,7 +39,7 @@ def logistic_regression(graph: Graph, y: Labels, **options: Any) -> Fit:
     return fit_loss(partial(logistic_path, tolerance=1e-5), graph, y, options)
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _newton(K: Array, t: Array, C: float, a: Array, tolerance: float) -> bool:
     """Minimize C Σ log(1 + exp(-t f)) + ½ aᵀf over f = K a, from `a` and in place.
 
@@ -69,12 +69,12 @@ def _newton(K: Array, t: Array, C: float, a: Array, tolerance: float) -> bool:
     return False
 
 
-@njit(cache=True)
+@compiled()
 def _objective(t: Array, C: float, a: Array, f: Array) -> float:
     return float(C * np.logaddexp(0, -t * f).sum() + a @ f / 2)
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"})
 def _solve_scaled(K: Array, root: Array, b: Array) -> Array:
     """Solve (I + diag(root) K diag(root)) x = b."""
     n = len(b)

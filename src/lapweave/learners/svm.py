@@ -5,9 +5,9 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from lapweave.arrays import Array, Labels
+from lapweave.compiling import compiled
 from lapweave.fit import Fit
 from lapweave.graph import Graph
 from lapweave.learners._deformed import cross_validation, fit_loss, setting_of
@@ -42,7 +42,7 @@ def support_vector_machine(graph: Graph, y: Labels, **options: Any) -> Fit:
     return fit_loss(partial(hinge_path, tolerance=1e-7, sweeps=10_000), graph, y, options)
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _optimize(
     K: Array, signs: Array, C: float, A: Array, G: Array, b: Array, gap: float, budget: int
 ) -> bool:
@@ -85,7 +85,7 @@ def _optimize(
     return True
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _largest(values: Array) -> int:
     """Argmax, through integers that sort as the floats do: their maximum vectorizes."""
     bits = values.view(np.int64)

@@ -5,10 +5,10 @@ from typing import Annotated
 
 import numpy as np
 from annotated_types import Ge, Le
-from numba import njit
 from scipy import sparse
 
 from lapweave.arrays import Array, Features
+from lapweave.compiling import compiled
 from lapweave.memory import require_memory
 from lapweave.regularizers._power import power
 from lapweave.weights import laplacian
@@ -81,7 +81,7 @@ def _polar_factor(F: Array) -> Array:
     return F @ (half @ half.T)
 
 
-@njit(cache=True, error_model="numpy", fastmath={"contract"})
+@compiled(error_model="numpy", fastmath={"contract"})
 def _edge_sums(rows: Array, columns: Array, w: Array, F: Array, p: float) -> tuple[Array, Array]:
     energy, pull, force = np.zeros(F.shape[1]), np.zeros_like(F), np.empty(F.shape[1])
     for edge in range(len(w)):

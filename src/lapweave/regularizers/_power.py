@@ -3,7 +3,8 @@
 import math
 
 import numpy as np
-from numba import njit
+
+from lapweave.compiling import compiled
 
 LN2 = math.log(2)
 ROOT_HALF = int(np.float64(math.sqrt(0.5)).view(np.int64))
@@ -11,7 +12,7 @@ ATANH = tuple(2 / (2 * n + 1) for n in reversed(range(11)))
 EXP = tuple(1 / math.factorial(n) for n in reversed(range(14)))
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def power(x: float, q: float) -> float:
     """For x and x^q between 1e-300 and 1e300, to a relative error of 1e-13."""
     bits = np.float64(x).view(np.int64)

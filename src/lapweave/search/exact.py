@@ -1,10 +1,10 @@
 """Exact nearest neighbors: shortlist quickly, rank in double precision, and prove it."""
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
 from lapweave.arrays import Array, Features, blocks, dense
+from lapweave.compiling import compiled
 from lapweave.distances import squared_norms
 from lapweave.memory import require_memory
 from lapweave.search.screen import shortlist
@@ -74,7 +74,7 @@ def _distances(queries: Features, X: Features, candidates: Array) -> Array:
     return np.column_stack([squared_norms(queries - X[column]) for column in candidates.T])
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"})
 def _dense_distances(queries: Array, X: Array, candidates: Array) -> Array:
     D = np.empty(candidates.shape)
     for i in range(len(queries)):

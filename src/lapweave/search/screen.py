@@ -3,10 +3,10 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from lapweave.arrays import Array, Features
+from lapweave.compiling import compiled
 from lapweave.distances import squared_norms, total_variance
 from lapweave.lanes import WIDTH, below, load, splat
 from lapweave.progress import progress
@@ -83,7 +83,7 @@ def shortlist(queries: Features, points: Features, width: int) -> tuple[Array, A
     return lists.nearest_first(), lists.worst.astype(float) * bounds.unit
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _offer(
     tile: Array,
     rows: Array,
@@ -113,7 +113,7 @@ def _offer(
                     worst[j] = _replace_worst(bounds, indices, j, value, i)
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _replace_worst(bounds: Array, indices: Array, row: int, value: float, index: int) -> float:
     width, slot = bounds.shape[1], 0
     while 2 * slot + 1 < width:

@@ -1,14 +1,14 @@
 """Moving up to 32 columns of scores into the solver's lanes, and back."""
 
 import numpy as np
-from numba import njit
 
 from lapweave.arrays import Array
+from lapweave.compiling import compiled
 from lapweave.lanes import WIDTH, splat, store
 from lapweave.solvers.conjugate_gradients import Packed
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def load_sources(
     order: Array,
     anchored: Array,
@@ -35,7 +35,7 @@ def load_sources(
         bits[row] = flags
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
+@compiled(nogil=True, fastmath={"contract"})
 def load_residuals(
     A: Packed,
     diagonals: Array,
@@ -67,7 +67,7 @@ def load_residuals(
             R[row * WIDTH + lane] = total[lane]
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def unload(order: Array, X: Array, columns: Array, F: Array, add: bool) -> None:
     first, width = np.uint64(columns[0]), np.uint64(len(columns))
     for row, i in enumerate(order):

@@ -7,9 +7,9 @@ values, chosen by a bit: whether that row is anchored in that system.
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
 from lapweave.arrays import Array
+from lapweave.compiling import compiled
 from lapweave.lanes import WIDTH, below, load, pick, splat, store
 
 ALL_LANES = 2**WIDTH - 1
@@ -32,7 +32,7 @@ class Coarse(NamedTuple):
     inverse: Array
 
 
-@njit(cache=True)
+@compiled()
 def pack(indptr: Array, indices: Array, data: Array, order: Array) -> Packed:
     n = len(order)
     place, starts = np.empty(n, np.uint32), np.zeros(n + 1, np.uint64)
@@ -59,7 +59,7 @@ def workspace(n: int) -> Array:
     return spare[start : start + 4 * n * WIDTH].reshape(4, -1)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(nogil=True, error_model="numpy")
 def conjugate_gradients(
     A: Packed,
     coarse: Coarse,
@@ -125,12 +125,12 @@ def conjugate_gradients(
     return converged
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _chosen(diagonals: Array, bits: Array, row: int, column: int) -> Any:
     return pick(bits[row], splat(diagonals[row, column + 1]), splat(diagonals[row, column]))
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _row_product(A: Packed, P: Array, row: int) -> Any:
     values, offsets, total = A.values, A.offsets, splat(0)
     one, two, three, four = np.uint64(1), np.uint64(2), np.uint64(3), np.uint64(4)
@@ -145,7 +145,7 @@ def _row_product(A: Packed, P: Array, row: int) -> Any:
     return total
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _coarse_solve(inverse: Array, sums: Array, lifts: Array) -> Any:
     size = splat(0)
     for i in range(len(inverse)):

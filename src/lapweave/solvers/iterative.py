@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 import numpy as np
-from numba import njit
 
 from lapweave.arrays import Array
+from lapweave.compiling import compiled
 from lapweave.lanes import WIDTH
 from lapweave.progress import progress
 from lapweave.sharing import shared
@@ -109,7 +109,7 @@ def _improver(system: System, anchors: Anchors, budget: int) -> Callable[..., No
     return improve
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _close_calls(F: Array, error: Array) -> Array:
     """Which columns of which splits come within the error of being some row's largest.
 
