@@ -11,6 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from lapweave.arrays import Array, Features, Matrix, as_matrix, is_symmetric, read_only
+from lapweave.copies import Copies, shuffled_positions
 from lapweave.distances import unit_length
 from lapweave.errors import InputError
 from lapweave.memory import require_memory
@@ -56,6 +57,29 @@ class Points:
     def marks(self) -> frozenset[str]:
         """How hidden labels reach whatever is built from these points."""
         return frozenset() if self.class_groups is None else frozenset(["leaks labels"])
+
+    @cached_property
+    def copies(self) -> Copies:
+        """The rows that no method can tell apart, and the distinct rows' order by content.
+
+        Rows in different `class_groups` are never copies, and neither are a given graph's nodes.
+        """
+        n = len(self)
+        copies = Copies.by(np.zeros(n)) if self.features is None else Copies.of(self.features)
+        if self.edges is not None:
+            return copies.split_by(np.c_[_surroundings(self.edges), shuffled_positions(n)])
+        return copies if self.class_groups is None else copies.split_by(self.class_groups)
+
+    @cached_property
+    def distinct(self) -> "Points":
+        """Each distinct row once, in the order of `copies`."""
+        rows = self.copies.first
+        return Points(
+            None if self.features is None else self.features[rows],
+            None if self.edges is None else self.edges[rows][:, rows],
+            self.views,
+            None if self.class_groups is None else self.class_groups[rows],
+        )
 
     @cached_property
     def directions(self) -> "Points":
@@ -138,6 +162,14 @@ class Graph:
 
     def on(self, points: Points) -> "Graph":
         return points.graph(self.regularizer, self.options)
+
+
+def _surroundings(edges: sparse.csr_array) -> Array:
+    """Each node's numbers of walks of one to four steps, which tell most nodes apart."""
+    linked, walks = (edges != 0).astype(np.int64), [np.ones(edges.shape[0], np.int64)]
+    for _ in range(4):
+        walks.append(linked @ walks[-1])  # in integers, where the order of a sum does not matter
+    return np.column_stack(walks[1:])
 
 
 def _build(
