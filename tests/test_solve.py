@@ -1,7 +1,7 @@
 import literal
 import numpy as np
 import pytest
-from helpers import blobs, dense, fit, hide, predict
+from helpers import blobs, dense, fit, hide
 from scipy import sparse
 from scipy.sparse.linalg import splu
 from sklearn.datasets import load_digits, make_moons
@@ -107,14 +107,3 @@ def test_class_mass_gives_each_class_its_share_of_the_labels():
     np.testing.assert_allclose(
         fit("lap", X, shown, class_mass=True).scores[4:].sum(axis=0), [2, 1, 1]
     )
-
-
-@pytest.mark.parametrize("n", [90, 1200])
-def test_poisson_solves_its_equation(n):
-    X, y = blobs(n, spread=2)
-    shown, L = hide(y, 2), dense(build_matrix("lap", X))
-    Q = shown[:, None] == np.arange(3)
-    U = np.linalg.pinv(L, hermitian=True) @ ((Q - 1 / 3) * (shown >= 0)[:, None])
-    U -= np.diag(L) @ U / np.trace(L)
-    np.testing.assert_allclose(fit("poisson", X, shown).scores, U, atol=1e-4)
-    np.testing.assert_array_equal(predict("poisson", X, shown), U.argmax(axis=1))

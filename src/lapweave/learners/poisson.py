@@ -1,49 +1,53 @@
 """Poisson learning (Calder, Cook, Thorpe and Slepčev 2020)."""
 
-from collections.abc import Callable
+from typing import Annotated
 
 import numpy as np
+from annotated_types import Ge, Le
 from scipy import sparse
 
-from lapweave.arrays import Array, Labels, one_hot
+from lapweave.arrays import Array, Labels
 from lapweave.errors import InputError
 from lapweave.graph import Graph
 from lapweave.registry import learner
 from lapweave.sharing import shared
-from lapweave.solvers.direct import factorize_and_solve
-from lapweave.solvers.iterative import NotConverged, solve_iteratively
-from lapweave.solvers.system import Anchors, Sources, System
-from lapweave.weights import laplacian
+from lapweave.solvers.choice import solve_unanchored
+from lapweave.solvers.system import Sources, System
 
 # An edge this much weaker than the strongest would swell the scores past double precision.
 NEGLIGIBLE = 1e-10
-ITERATIONS = 2000
 
 
 @learner("poisson", batched=True)
-def poisson_learning(graph: Graph, Y: Labels) -> Array:
-    """Treat labels as sources and sinks: solve L u = q - mean(q), with Σ d_i u_i = 0.
+def poisson_learning(
+    graph: Graph, Y: Labels, *, damping: Annotated[float, Ge(1e-9), Le(1e3)] = 0.1
+) -> Array:
+    """Treat labels as sources and sinks: solve (L + τD) u = q - mean(q).
 
-    It stays informative at one or two labels per class. Each connected component is solved by
-    itself; one whose labels are all of one class takes that class.
+    It stays informative at one or two labels per class. τ is `damping` times the share of points
+    that are labeled. Without it, all of a cluster's net source must leave through the cluster's
+    edges, and if those are weak, one class takes the cluster whatever its labels say. The
+    authors' iteration avoids that by stopping early. Each connected component has its own mean;
+    one whose labels are all of one class takes that class.
     """
-    system, labels = _system(graph), np.ascontiguousarray(Y.T)
-    degree, component = system.csr.diagonal(), system.component
-    by_degree = system.members * degree
-    degree_mean = sparse.csc_array(by_degree / np.maximum(by_degree.sum(axis=1), 1e-300)[:, None])
+    rates = damping * np.mean(Y >= 0, axis=1)
+    if np.ptp(rates) == 0:
+        return _scores(_system(graph, rates[0]), Y, Y.max() + 1)
+    F = np.empty((*Y.shape, Y.max() + 1))
+    for rate in np.unique(rates):
+        F[rates == rate] = _scores(_system(graph, rate), Y[rates == rate], F.shape[2])
+    return F
 
-    def centered(F: Array) -> Array:
-        means = (degree_mean @ F.reshape(len(F), -1)).reshape(-1, *F.shape[1:])
-        F -= means[component] if len(means) > 1 else means
-        return F
 
+def _scores(system: System, Y: Labels, classes: int) -> Array:
+    labels, component = np.ascontiguousarray(Y.T), system.component
     rows, splits = np.nonzero(labels >= 0)
-    Q, index = one_hot(labels[rows, splits]), np.full(labels.shape, -1, np.int32)
-    counts = np.zeros((component.max() + 1, len(Y), Q.shape[1]))
+    Q, index = np.eye(classes)[labels[rows, splits]], np.full(labels.shape, -1, np.int32)
+    counts = np.zeros((component.max() + 1, len(Y), classes))
     np.add.at(counts, (component[rows], splits), Q)
     shares = counts / np.maximum(counts.sum(axis=2, keepdims=True), 1)
     index[rows, splits] = np.arange(len(rows))
-    F = _solve_grounded(system, Sources(index, Q - shares[component[rows], splits]), centered)
+    F = solve_unanchored(system, Sources(index, Q - shares[component[rows], splits])).scores
 
     # A class with no label in a component cannot win there; a lone class takes all of it.
     partial = np.flatnonzero(((shares == 0) | (shares == 1)).any(axis=(1, 2))[component])
@@ -53,24 +57,16 @@ def poisson_learning(graph: Graph, Y: Labels) -> Array:
     return F.transpose(1, 0, 2)
 
 
-def _solve_grounded(system: System, B: Sources, centered: Callable[[Array], Array]) -> Array:
-    """The sources sum to zero, so holding one point of each component at zero changes no more."""
-    degree, grounded = system.csr.diagonal(), np.zeros(B.lookup.shape, bool)
-    hubs = np.argsort(-degree, kind="stable")
-    grounded[hubs[np.unique(system.component[hubs], return_index=True)[1]]] = True
-    anchors = Anchors(grounded, float(degree.max()) or 1.0)
-    try:
-        return solve_iteratively(system, anchors, B, ITERATIONS, centered)
-    except NotConverged:
-        columns = np.hstack([B.of(slice(None), split) for split in range(B.lookup.shape[1])])
-        F = factorize_and_solve(system.csr, system.weights(anchors, 0), columns)
-        return centered(F.reshape(*grounded.shape, -1))
-
-
-@shared()
-def _system(graph: Graph) -> System:
+@shared(keep=2)
+def _system(graph: Graph, rate: float) -> System:
+    """L + τD, in units of the strongest edge."""
     L = sparse.csr_array(graph.L)
     if np.abs(L.sum(axis=1)).max() > 1e-8 * L.diagonal().max():
         raise InputError("poisson needs a matrix whose rows sum to zero, such as lap or tcpa")
-    W = sparse.diags_array(L.diagonal()) - L
-    return System(laplacian(W.multiply(abs(W) > NEGLIGIBLE * abs(W).max()).tocsr()), leak=0.0)
+    W = sparse.diags_array(L.diagonal(), format="csr") - L
+    W.data /= abs(W).max()
+    W.data[np.abs(W.data) <= NEGLIGIBLE] = 0
+    degree = W.sum(axis=1)
+    # A point without edges has no source, so any positive diagonal gives it a score of zero.
+    diagonal = np.where(degree > 0, (1 + rate) * degree, 1)
+    return System(sparse.diags_array(diagonal, format="csr") - W, leak=0.0)

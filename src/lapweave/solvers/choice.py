@@ -7,12 +7,13 @@ from scipy import linalg, sparse
 
 from lapweave.arrays import Array
 from lapweave.solvers import direct
-from lapweave.solvers.system import Anchors, Sources, System
+from lapweave.solvers.system import Anchors, Solution, Sources, System
 
 # Below this size, loading the compiled solver costs more than a direct solve.
 TINY = 300
 # Scores this far below the labels' own are lost in the fast solvers' rounding.
 FAINT = 1e-3
+ITERATIONS = 2000
 
 
 def solve(system: System, anchors: Anchors, B: Sources) -> Array:
@@ -35,6 +36,22 @@ def solve(system: System, anchors: Anchors, B: Sources) -> Array:
         unsolved = B.of(rows, split) - L @ F[:, split]
         F[rows, split] = direct.factorize_and_solve(L[:, rows], u, unsolved)
     return F
+
+
+def solve_unanchored(system: System, B: Sources) -> Solution:
+    """Solve (L + leak I) F = B, whose matrix is the same in every split."""
+    n, splits = B.lookup.shape
+    if n > TINY:
+        from lapweave.solvers.iterative import NotConverged, solve_iteratively
+
+        # Anchors as light as the leak change nothing, but say which components have sources.
+        sourced = np.append(B.table.any(axis=1), False)[B.lookup]
+        with suppress(NotConverged):
+            F = solve_iteratively(system, Anchors(sourced, system.leak), B, ITERATIONS)
+            return Solution(F, "iteration")
+    columns = np.hstack([B.of(slice(None), split) for split in range(splits)])
+    F = direct.factorize_and_solve(system.csr, np.full(n, system.leak), columns)
+    return Solution(F.reshape(n, splits, -1), "factorization")
 
 
 def _fast_solve(system: System, anchors: Anchors, B: Sources) -> Array | None:

@@ -49,7 +49,8 @@ def coarse_space(system: System, anchors: Anchors, order: Array) -> Coarse:
     cluster, diagonal = clusters(system), system.csr.diagonal()
     Z = _membership(cluster)
     # An anchor holds its cluster as stiffly as its edges allow; the mean serves every split.
-    held = anchors.at.mean(axis=1) / (1 / anchors.weight + 1 / np.maximum(diagonal, 1e-300))
+    stiffness = anchors.weight * diagonal / np.maximum(anchors.weight + diagonal, 1e-300)
+    held = anchors.at.mean(axis=1) * stiffness
     A = (Z.T @ (system.csr @ Z)).toarray()
     A += np.diag(Z.T @ (held + system.leak + 1e-7 * diagonal) + 1e-30)
     return Coarse(cluster[order], np.linalg.inv(A).astype(np.float32))

@@ -29,17 +29,8 @@ def iteration_seconds(system: System, columns: int) -> float:
     return -(-columns // WIDTH) * (7e-10 * int(system.csr.nnz) + 7e-9 * len(system))
 
 
-def solve_iteratively(
-    system: System,
-    anchors: Anchors,
-    sources: Sources,
-    budget: int,
-    finish: Callable[[Array], Array] = lambda F: F,
-) -> Array:
-    """Return `finish(F)`, exact enough that each row's largest score is the true largest.
-
-    F is n by splits by classes. `finish` is a linear projection, and may work in place.
-    """
+def solve_iteratively(system: System, anchors: Anchors, sources: Sources, budget: int) -> Array:
+    """F, n by splits by classes, exact enough that each row's largest score is the true largest."""
     (n, splits), classes = anchors.at.shape, sources.table.shape[1]
     improve = _improver(system, anchors, budget)
     F = np.empty((n, splits, classes))
@@ -50,17 +41,17 @@ def solve_iteratively(
     rough = (F.reshape(-1, classes) @ mix).reshape(n, splits, 1)
     refined = rough.copy()
     improve(refined, Sources(sources.lookup, sources.table @ mix), np.arange(splits))
-    error = np.abs(finish(refined - rough))[..., 0]
+    error = np.abs(refined - rough)[..., 0]
     error += np.sqrt(np.einsum("ij,ij->j", error, error) / n)
     error *= SAFETY * system.reached(anchors)
 
     for _ in range(ROUNDS):
-        columns = np.flatnonzero(_close_calls(finish(F), error))
+        columns = np.flatnonzero(_close_calls(F, error))
         if not len(columns):
             break
         improve(F, sources, columns)
         error *= 5 * REFINEMENT
-    return finish(F)
+    return F
 
 
 @shared()
@@ -78,6 +69,8 @@ def _order(system: System) -> Array:
 
 def _improver(system: System, anchors: Anchors, budget: int) -> Callable[..., None]:
     n, A = len(system), _packed(system)
+    if anchors.weight == system.leak:  # such rows are free, and the coarse space must move them
+        anchors = Anchors(np.zeros_like(anchors.at), anchors.weight)
     coarse = coarse_space(system, anchors, A.order)
     precise = system.csr.diagonal()[A.order, None] + [system.leak, anchors.weight]
     with np.errstate(over="ignore", divide="ignore"):  # such a system will not converge

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -26,6 +26,11 @@ class Sources(NamedTuple):
     def of(self, rows: Array | slice, split: int) -> Array:
         index = self.lookup[rows, split]
         return self.table[index] * (index >= 0)[:, None]
+
+
+class Solution(NamedTuple):
+    scores: Array  # n by splits by classes
+    solver: Literal["iteration", "inverse", "factorization"]
 
 
 @dataclass(eq=False)
