@@ -1,5 +1,6 @@
 """The catalog's readers on real files, and outside results on that data."""
 
+import gzip
 from importlib import import_module
 
 import numpy as np
@@ -11,6 +12,7 @@ from lapweave import build_matrix, transduce
 from lapweave.datasets import load
 from lapweave.datasets.catalog import entry
 from lapweave.datasets.members import only_member
+from lapweave.datasets.published import published_items
 from lapweave.datasets.readers.psb import classification
 from lapweave.errors import InputError
 from lapweave.features.describe import describe
@@ -107,3 +109,12 @@ def test_d2_retrieves_shapes_as_well_as_a_plain_implementation(mirror):
     data = load("psb")
     D = cdist(data.X, data.X, "cityblock") + 2 * np.eye(len(data.y))
     assert 100 * np.mean(data.y[D.argmin(axis=1)] == data.y) == pytest.approx(39.2, abs=2)
+
+
+def test_a_damaged_copy_gets_a_message(tmp_path):
+    folder = tmp_path / "fashion_mnist"
+    folder.mkdir()
+    for part in ("train", "t10k"):
+        (folder / f"{part}-images-idx3-ubyte.gz").write_bytes(gzip.compress(bytes(800))[:-9])
+    with pytest.raises(InputError, match="cannot read fashion_mnist from"):
+        published_items(entry("fashion_mnist") | {"files": []}, tmp_path)

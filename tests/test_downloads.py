@@ -1,6 +1,7 @@
 """Real downloads, from a server on loopback."""
 
 import hashlib
+import os
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -95,3 +96,27 @@ def test_a_mirror_comes_before_any_download_and_is_checked(server, tmp_path, mon
     (tmp_path / "set" / "any name.bin").write_bytes(CONTENT[:5])
     with pytest.raises(InputError, match="truncated or altered"):
         obtain(entry(server, "good"), tmp_path / "data", check)
+
+
+@pytest.mark.parametrize(("umask", "mode"), [(0o022, 0o644), (0o007, 0o660)])
+def test_a_download_follows_the_umask(server, tmp_path, umask, mode):
+    before = os.umask(umask)
+    try:
+        folder = obtain(entry(server, "good"), tmp_path, check)
+    finally:
+        os.umask(before)
+    assert (folder / "set.bin").stat().st_mode & 0o777 == mode
+
+
+def test_a_file_put_in_place_during_a_download_is_kept(server, tmp_path):
+    mine = tmp_path / "set" / "set.bin"
+    obtain(entry(server, "good", hashed=False), tmp_path, lambda _: mine.write_text("mine"))
+    assert mine.read_text() == "mine"
+
+
+def test_a_users_own_file_in_a_datasets_folder_is_not_to_be_deleted(server, tmp_path):
+    (tmp_path / "set").mkdir()
+    (tmp_path / "set" / "mine.bin").write_text("mine")
+    with pytest.raises(InputError, match="Move it out of") as caught:
+        obtain(entry(server, "good"), tmp_path, check)
+    assert "delete it" not in str(caught.value)

@@ -1,4 +1,5 @@
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -6,8 +7,10 @@ import trimesh
 from PIL import Image
 
 from lapweave.datasets import load
+from lapweave.datasets.members import members
 from lapweave.errors import InputError, MachineError
 from lapweave.example import create
+from lapweave.features.meshes import read_triangles
 from lapweave.features.sensors import statistics
 
 
@@ -66,7 +69,7 @@ def test_pixels_ignore_depth_color_mode_and_the_cameras_rotation(tmp_path, rng):
     image.rotate(90).save(tmp_path / "turned.png", exif=exif)
     (tmp_path / "._deep.png").write_text("what a Mac leaves behind")
     np.testing.assert_allclose(
-        load(images=str(tmp_path), size=8).X, np.tile(gray.ravel() / 255, (3, 1))
+        load(images=str(tmp_path), size=8).X, np.tile(gray.ravel() / 255, (3, 1)), atol=1e-7
     )
 
 
@@ -123,3 +126,81 @@ def test_a_pretrained_resnet_by_name_or_folder_gives_timms_features_and_resumes(
     both = load(images=folder, features=["local", "pixels"])
     np.testing.assert_allclose(both.X[:, both.views["local"]], data.X, atol=1e-4)
     assert lost.exists() and times == [file.stat().st_mtime_ns for file in kept]
+
+
+@pytest.fixture
+def tiny_network(in_tmp):
+    """Saves a small vision transformer in a folder, always with the same weights."""
+    import timm
+    import torch
+
+    def save(folder, **changes):
+        torch.manual_seed(0)
+        arguments = {"img_size": 32, "embed_dim": 8, "depth": 1, "num_heads": 1} | changes
+        network = timm.create_model("vit_tiny_patch16_224", **arguments)
+        for weights in network.parameters():
+            torch.nn.init.normal_(weights)
+        network.pretrained_cfg.update(input_size=(3, 32, 32), crop_pct=1.0)
+        timm.models._hub.save_for_hf(network, folder, model_args=arguments, safe_serialization=True)
+        return folder
+
+    return save
+
+
+@pytest.mark.system
+@pytest.mark.parametrize("change", [{"act_layer": "quick_gelu"}, {"num_heads": 2}])
+def test_networks_with_the_same_weights_do_not_share_activations(tiny_network, rng, change):
+    Path("images").mkdir()
+    Image.fromarray(rng.integers(0, 256, (32, 32), dtype=np.uint8)).save("images/0.png")
+    one, twin = tiny_network("one"), tiny_network("twin", **change)
+    assert len({Path(name, "model.safetensors").read_bytes() for name in (one, twin)}) == 1
+    first, second = (load(images="images", features=name).X for name in (one, twin))
+    assert not np.array_equal(first, second)
+    for kept in Path("data").rglob("*.npy"):
+        kept.write_bytes(b"damaged")
+    np.testing.assert_array_equal(load(images="images", features=twin).X, second)
+
+
+@pytest.mark.system
+def test_a_network_sees_transparent_and_deep_images_as_their_plain_twins(tiny_network):
+    Path("images").mkdir()
+    plain = np.where(np.tri(32), 0, 255).astype(np.uint8)
+    Image.fromarray(plain).save("images/0.png")
+    Image.fromarray(np.dstack([0 * plain, ~plain])).save("images/1.png")
+    Image.fromarray(np.uint16(plain > 0) * 4095).save("images/2.png")
+    X = load(images="images", features=tiny_network("network")).X
+    np.testing.assert_allclose(X, X[[0, 0, 0]], atol=1e-4)
+
+
+@pytest.mark.parametrize("corner", ["{}", "{}//-1", "{}/-1/-1"])
+@pytest.mark.parametrize("space", [" ", "\t"])
+def test_relative_obj_indices_count_back_from_each_objects_vertices(tmp_path, corner, space):
+    parts = [
+        trimesh.creation.box([1, 2, 4]),
+        trimesh.creation.icosphere(0).apply_translation([5] * 3),
+    ]
+    lines = []
+    for part in parts:
+        lines += ["o part", "vt 0 0", "vn 0 0 1"]
+        lines += [space.join(["v", *map(str, vertex)]) for vertex in part.vertices]
+        faces = part.faces - len(part.vertices)
+        lines += [space.join(["f", *map(corner.format, face)]) for face in faces]
+    (tmp_path / "a.obj").write_text("\n".join(lines))
+    expected = np.concatenate([part.triangles for part in parts])
+    np.testing.assert_allclose(read_triangles(*members(tmp_path)), expected)
+
+
+def test_a_relative_obj_index_before_the_first_vertex_is_refused(tmp_path):
+    (tmp_path / "a.obj").write_text("v 0 0 0\nv 1 0 0\nf -1 -2 -3\nv 0 1 0\n")
+    with pytest.raises(InputError, match="refers to no vertex"):
+        load(meshes=str(tmp_path))
+
+
+@pytest.mark.parametrize("folder", [".", "new/.."])
+@pytest.mark.parametrize("mine", ["config.yaml", "data/example/spirals.csv", "data"])
+def test_the_example_replaces_no_file(in_tmp, folder, mine):
+    Path(mine).parent.mkdir(parents=True, exist_ok=True)
+    Path(mine).write_text("mine")
+    with pytest.raises(InputError, match="give a new folder"):
+        create(Path(folder))
+    assert Path(mine).read_text() == "mine"

@@ -1,5 +1,8 @@
 """Users' tables, as people save them."""
 
+from itertools import permutations
+from pathlib import Path
+
 import h5py
 import numpy as np
 import openpyxl
@@ -89,7 +92,10 @@ def test_a_bad_or_ambiguous_table_gets_a_message_that_names_the_cause(tmp_path, 
     [
         ("1 2 3 -1", "1 2 3"),
         ("0 1 -1", "0 1"),
-        ("1 0 -1 ?", "-1 0 1"),
+        ("+1 0 -1 ?", "-1 0 +1"),
+        ("-2 -1 0 1", "-2 -1 0 1"),
+        ("1 -1 ?", "-1 1"),
+        ("0 1 −1", "0 1"),
         ("1 -1", "-1 1"),
         ("a b -1 ?", "a b"),
     ],
@@ -97,6 +103,15 @@ def test_a_bad_or_ambiguous_table_gets_a_message_that_names_the_cause(tmp_path, 
 def test_minus_one_is_a_class_only_where_it_cannot_mean_unlabeled(tmp_path, labels, classes):
     text = "a,label\n" + "".join(f"5,{label}\n" for label in labels.split())
     assert set(table(tmp_path, text).classes) == set(classes.split())
+
+
+@pytest.mark.parametrize("labels", ["0 1 -1 -1 ?", "1 2 3 -1.0 NA", "0 -1 ?"])
+def test_minus_one_beside_a_blank_is_ambiguous_until_it_is_stated(tmp_path, labels):
+    text = "a,label\n" + "".join(f"5,{label.strip('?')}\n" for label in labels.split())
+    with pytest.raises(InputError, match=r"could be a class or mean no label.*`minus_one"):
+        table(tmp_path, text)
+    assert "-1" in table(tmp_path, text, minus_one="class").classes
+    assert "-1" not in table(tmp_path, text, minus_one="unlabeled").classes
 
 
 def test_a_column_of_patients_does_not_name_the_rows(tmp_path):
@@ -176,3 +191,107 @@ def test_own_graphs_and_pairs_link_rows_by_id(in_tmp):
         "r3": 1,
         "r4": 0,
     }
+
+
+def edges(lines, header="source,target,weight", **keys):
+    Path("edges.csv").write_text("\n".join([header, *lines]))
+    return table(Path(), CLEAN, "t.csv", graph="edges.csv", **keys).edges.toarray().tolist()
+
+
+@pytest.mark.filterwarnings("error:.*directed")
+@pytest.mark.parametrize("repeat", [[], ["r1,r2,1"], ["r2,r1,1.0"], ["r4,r4,9"]])
+def test_an_edge_list_is_undirected_and_a_repeated_edge_counts_once(in_tmp, repeat):
+    expected = [[0, 1, 0, 0], [1, 0, 0.5, 0], [0, 0.5, 0, 0], [0, 0, 0, 0]]
+    lines = ["r1,r2,1", "r3,r2,0.5", *repeat]
+    assert edges(lines) == edges(lines[::-1]) == expected
+    assert edges(["r1,r2", "r2,r1", "r3,r2"], "source,target")[1] == [1, 0, 1, 0]
+
+
+def test_two_weights_for_an_edge_never_depend_on_the_order_of_lines(in_tmp):
+    for lines in permutations(["r1,r2,1", "r2,r1,0.5"]):
+        with pytest.warns(UserWarning, match="directed"):
+            assert edges(lines)[1] == [1, 0, 0, 0]
+    for lines in permutations(["r1,r2,1", "r1,r2,0.5"]):
+        with pytest.raises(InputError, match=r"rows 1 and 2 .* 'r1' to 'r2' different weights"):
+            edges(lines)
+
+
+def test_a_stated_decimal_mark_applies_to_the_edge_list(in_tmp):
+    assert edges(["r1;r2;1.000"], "source;target;weight", decimal=".")[0] == [0, 1, 0, 0]
+
+
+def test_a_table_of_nodes_may_have_an_index_and_repeats_but_no_contradiction(in_tmp):
+    def labels(text):
+        Path("nodes.csv").write_text(text)
+        return load(graph="edges.csv", labels="nodes.csv").y.tolist()
+
+    Path("edges.csv").write_text("source,target\n0,1\n1,2\n")
+    assert labels(",node,label\n0,2,b\n1,0,a\n2,0,\n") == [0, -1, 1]
+    with pytest.raises(InputError, match="gives '0' two different labels"):
+        labels("node,label\n0,a\n0,b\n")
+    with pytest.raises(InputError, match="spelled as in the graph"):
+        labels("node,label\nn0,a\nn2,b\n")
+    Path("edges.csv").write_text("source,target\n0,1\n1,\n")
+    with pytest.raises(InputError, match="row 2 below the header, column 'target'"):
+        labels("node,label\n0,a\n")
+
+
+def matlab_array(file, name, values, kind, **attributes):
+    """A variable as MATLAB 7.3 saves it: transposed, and marked with its class."""
+    array = file.create_dataset(name, data=np.transpose(values))
+    array.attrs.update(MATLAB_class=np.bytes_(kind), **attributes)
+    return array
+
+
+def matlab_text(file, name, rows):
+    if rows == [""]:
+        return matlab_array(file, name, np.zeros(2, np.uint64), "char", MATLAB_empty=1)
+    codes = [[ord(letter) for letter in row.ljust(max(map(len, rows)))] for row in rows]
+    return matlab_array(file, name, np.uint16(codes), "char")
+
+
+@pytest.mark.parametrize("labels", ["cell", "char"])
+@pytest.mark.parametrize("is_sparse", [False, True])
+def test_matlab_7_3_cells_chars_and_sparse_matrices_are_read(in_tmp, labels, is_sparse):
+    with h5py.File("t.mat", "w", userblock_size=512) as file:
+        if is_sparse:
+            A, group = sparse.csc_array(FEATURES), file.create_group("X")
+            group.attrs.update(MATLAB_class=np.bytes_("double"), MATLAB_sparse=np.uint64(4))
+            group.update(data=A.data, ir=np.uint64(A.indices), jc=np.uint64(A.indptr))
+        else:
+            matlab_array(file, "X", FEATURES, "double")
+        if labels == "cell":
+            cells = [[matlab_text(file, f"#refs#/{i}", [y]).ref] for i, y in enumerate(LABELS)]
+            matlab_array(file, "y", np.array(cells, h5py.ref_dtype), "cell")
+        else:
+            matlab_text(file, "y", LABELS)
+    assert_is_clean(load(table="t.mat"))
+
+
+def test_the_handles_of_a_matlab_object_are_not_taken_for_labels(in_tmp):
+    with h5py.File("t.mat", "w") as file:
+        matlab_array(file, "X", np.eye(6), "double")
+        matlab_array(file, "y", np.uint32([[9, 2, 1, 1, 1, 1]]), "string", MATLAB_object_decode=3)
+    with pytest.raises(InputError, match="cellstr"):
+        load(table="t.mat")
+
+
+@pytest.mark.parametrize("shape", [(0, 3), (3, 0), (0,)])
+def test_an_empty_array_gets_a_message(in_tmp, shape):
+    np.savez("t.npz", X=np.zeros(shape), y=np.zeros(shape[0]))
+    with pytest.raises(InputError, match="has no data"):
+        load(table="t.npz")
+
+
+@pytest.mark.parametrize("name", ["t.npz", "t.mat"])
+def test_a_damaged_array_file_gives_the_right_data_or_a_message(in_tmp, name):
+    np.savez_compressed("t.npz", X=FEATURES, y=LABELS)
+    savemat("t.mat", {"X": FEATURES, "y": LABELS}, do_compression=True)
+    whole, refused = Path(name).read_bytes(), 0
+    for place in range(0, len(whole), 7):
+        Path(name).write_bytes(whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :])
+        try:
+            assert_is_clean(load(table=name))
+        except InputError:
+            refused += 1
+    assert refused > 10

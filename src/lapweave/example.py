@@ -7,6 +7,7 @@ import trimesh
 from PIL import Image, ImageDraw
 
 from lapweave.errors import InputError
+from lapweave.files import files_at_risk
 
 PER_CLASS = 20
 CONFIG = """\
@@ -31,11 +32,15 @@ experiments:
 
 def create(folder: Path) -> None:
     config, data = folder / "config.yaml", folder / "data" / "example"
+    advice = "give a new folder, as in `lapweave init example`"
     for path in (config, data):
-        if path.exists():
-            raise InputError(f"{path} exists; give a new folder, as in `lapweave init example`")
+        if files_at_risk(path, written={}):
+            raise InputError(f"{path} exists; {advice}")
+    try:
+        data.mkdir(parents=True)
+    except OSError as error:
+        raise InputError(f"cannot make {data}: {error.strerror}; {advice}") from error
     rng = np.random.default_rng(0)
-    data.mkdir(parents=True)
     _spirals(data / "spirals.csv", rng)
     _drawings(data / "drawings", rng)
     _solids(data / "solids", rng)

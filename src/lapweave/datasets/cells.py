@@ -88,5 +88,5 @@ def _workbook(path: Path) -> dict[str, Sheet]:
 def as_text(value: Any) -> str:
     """A cell as a person would type it: 3, not 3.0."""
     if isinstance(value, bytes):
-        return value.decode()
+        return value.decode(errors="backslashreplace")
     return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)

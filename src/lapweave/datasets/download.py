@@ -1,6 +1,7 @@
 """Finding a catalog dataset's files: in a mirror, in the data folder, or else by download."""
 
 import os
+import shutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -10,7 +11,7 @@ from time import sleep
 from lapweave.datasets.catalog import Entry
 from lapweave.datasets.members import files_under
 from lapweave.errors import InputError
-from lapweave.files import digest_file
+from lapweave.files import digest_file, files_at_risk
 
 ATTEMPTS = 3
 PAUSE_SECONDS = 1.0
@@ -40,7 +41,10 @@ def _pinned(entry: Entry, folder: Path) -> Path:
                 file.suffix == Path(_name(source)).suffix
                 and f"sha256:{digest_file(file)}" != source["hash"]
             ):
-                raise InputError(f"{file} is truncated or altered; delete it and run again")
+                raise InputError(
+                    f"{file} is not the published {_name(source)}: it is truncated or altered, "
+                    f"or another file. Move it out of {folder} and run again"
+                )
     return folder
 
 
@@ -78,10 +82,19 @@ def _download(
                 except ValueError:
                     failures[source["url"]] = "not the expected file"
                 else:
-                    Path(file).replace(folder / _name(source))
+                    _keep(Path(file), folder / _name(source))
                     return
     tried = "; ".join(f"{url} ({cause})" for url, cause in failures.items())
     raise InputError(
         f"cannot download {entry['name']}. Put {_name(sources[0])} in {folder.resolve()}/, "
         f"or in $LAPWEAVE_MIRROR/{entry['name']}/. Tried {tried}"
     )
+
+
+def _keep(download: Path, target: Path) -> None:
+    # pooch's file is private to its owner, while a new one follows the umask and default ACLs.
+    ordinary = download.with_name(".ordinary")
+    ordinary.touch()
+    shutil.copymode(ordinary, download)
+    if not files_at_risk(target, written={}):  # one may have been put there during the download
+        download.replace(target)

@@ -52,7 +52,8 @@ def _add_links(dataset: Dataset, spec: dict[str, Any], whole: Items, rows: Array
     from lapweave.datasets.own_links import read_graph, read_pairs
 
     if "graph" in spec:
-        dataset.edges = read_graph(Path(spec["graph"]), whole.ids)[rows][:, rows]
+        edges = read_graph(Path(spec["graph"]), whole.ids, spec.get("decimal"))
+        dataset.edges = edges[rows][:, rows]
     if "pairs" in spec:
         dataset.pairs = pairs_among(read_pairs(Path(spec["pairs"]), whole.ids), rows)
 

@@ -1,25 +1,25 @@
-"""The files of a folder or an archive, read in place: nothing is ever unpacked."""
+"""The files of a folder, with those of the archives in it."""
 
 import os
 import re
-import tarfile
-import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 
+from lapweave.datasets.damage import reading
+from lapweave.datasets.packed import packed_files
 from lapweave.errors import InputError
 
-MAX_MEMBER_BYTES = 2**31
-TAR_ENDINGS = (".tar", ".tar.gz", ".tgz")
-ARCHIVE_ENDINGS = (".zip", *TAR_ENDINGS)
+ARCHIVE_ENDINGS = (".zip", ".tar", ".tar.gz", ".tgz")
+SYSTEM_FOLDERS = ("__MACOSX", "lost+found")
 
 
 @dataclass(frozen=True)
 class Member:
     path: PurePosixPath
     read: Callable[[], bytes]
+    source: Path  # the file on disk that it is, or is packed in
 
 
 def members(root: Path) -> list[Member]:
@@ -28,17 +28,40 @@ def members(root: Path) -> list[Member]:
         member
         for path in files_under(root)
         for member in _opened(path, PurePosixPath(_relative(path, root)))
-        if _visible(member.path)
+        if all(map(_visible, member.path.parts))
     ]
     return sorted(found, key=lambda member: natural_order(str(member.path)))
 
 
 def files_under(root: Path) -> list[Path]:
-    if not root.is_dir():
-        return [root] if root.exists() else []
-    walk = os.walk(root, followlinks=True)
-    paths = (Path(folder, name) for folder, _, names in walk for name in names)
-    return sorted(path for path in paths if _visible(path.relative_to(root)))
+    """The visible regular files at or under `root`, through links but never around a cycle."""
+    with reading(root):
+        found = dict(_walk(root, ()))
+    if root in found:
+        return [root]
+    top = root.resolve()
+    direct = {real: path for path, real in found.items() if real == top / path.relative_to(root)}
+    # A link to a file that is listed anyway adds nothing, unless its folder names another class.
+    return sorted(
+        path
+        for path, real in found.items()
+        if direct.get(real, path) == path or real.parent.name != path.parent.name
+    )
+
+
+def _walk(path: Path, above: tuple[Path, ...]) -> Iterator[tuple[Path, Path]]:
+    """Each file with its real path. `above` has the real paths of the folders that led here."""
+    is_link = path.is_symlink()
+    if is_link and not path.exists():
+        # It may stand for a whole class, on a disk that is not mounted.
+        raise InputError(f"{path} is a broken link to {path.readlink()}; repair or move the link")
+    real = above[-1] / path.name if above and not is_link else path.resolve()
+    if path.is_file():  # pipes and devices are not, and reading one may never end
+        yield path, real
+    elif path.is_dir() and not any(folder.is_relative_to(real) for folder in above):
+        for child in path.iterdir():
+            if _visible(child.name):
+                yield from _walk(child, (*above, real))
 
 
 def natural_order(text: str) -> list[str | int]:
@@ -50,33 +73,27 @@ def _relative(path: Path, root: Path) -> str:
     return path.name if path == root else path.relative_to(root).as_posix()
 
 
-def _visible(path: Path | PurePosixPath) -> bool:
-    return not any(part.startswith(".") or part == "__MACOSX" for part in path.parts)
+def _visible(name: str) -> bool:
+    return not name.startswith(".") and name not in SYSTEM_FOLDERS
 
 
 def _opened(path: Path, name: PurePosixPath) -> list[Member]:
-    try:
-        if path.suffix.lower() == ".zip":
-            zipped = zipfile.ZipFile(path)
-            files = [entry for entry in zipped.infolist() if not entry.is_dir()]
-            packed = [(e.filename, e.file_size, partial(zipped.read, e)) for e in files]
-        elif path.name.lower().endswith(TAR_ENDINGS):
-            tar = tarfile.open(path)  # noqa: SIM115 (open for as long as its members are)
-            packed = [(e.name, e.size, partial(_read_tar, tar, e)) for e in tar if e.isfile()]
-        else:
-            return [Member(name, path.read_bytes)]
-    except (zipfile.BadZipFile, tarfile.TarError, EOFError) as error:
-        raise InputError(f"{path} is not a whole archive ({error}); replace it") from error
-    for inner, size, _ in packed:
-        if size > MAX_MEMBER_BYTES:
-            raise InputError(f"{inner} in {path} is over the limit of 2 GiB for a packed file")
-    return [Member(name.parent / inner, read) for inner, _, read in packed]
+    if not path.name.lower().endswith(ARCHIVE_ENDINGS):
+        return [Member(_as_text(name), partial(_read, path.read_bytes, str(path)), path)]
+    return [
+        Member(_as_text(name.parent / inner), partial(_read, read, f"{inner} in {path}"), path)
+        for inner, read in packed_files(path)
+    ]
 
 
-def _read_tar(tar: tarfile.TarFile, entry: tarfile.TarInfo) -> bytes:
-    stream = tar.extractfile(entry)
-    assert stream is not None
-    return stream.read()
+def _as_text(name: PurePosixPath) -> PurePosixPath:
+    r"""Bytes that are not UTF-8 are spelled out, as in caf\xe9, so the name can be written."""
+    return PurePosixPath(os.fsencode(name).decode(errors="backslashreplace"))
+
+
+def _read(read: Callable[[], bytes], what: str) -> bytes:
+    with reading(what):
+        return read()
 
 
 def only_member(root: Path, ending: str) -> Member:

@@ -10,6 +10,7 @@ from lapweave.datasets.own_arrays import array_items, holds_arrays
 from lapweave.datasets.own_files import SUFFIXES, file_items
 from lapweave.datasets.own_links import node_names
 from lapweave.datasets.own_table import open_labeled, table_items
+from lapweave.datasets.table import Table
 from lapweave.datasets.values import label_names
 from lapweave.errors import InputError
 
@@ -27,11 +28,23 @@ def own_items(spec: dict[str, Any]) -> Items:
 
 def _nodes(spec: dict[str, Any]) -> Items:
     table, label = open_labeled(spec["labels"], spec)
-    others = [name for name in table.names if table.index(name) != table.index(label)]
-    if not others:
-        raise InputError(f"{table.path} needs a column of node names")
-    labels = dict(
-        zip(table.text(spec.get("id", others[0])), label_names(table.text(label)), strict=True)
-    )
-    ids = list(dict.fromkeys([*node_names(Path(spec["graph"])), *labels]))
+    linked = node_names(Path(spec["graph"]))
+    names = table.text(spec["id"]) if "id" in spec else _node_column(table, label, set(linked))
+    labels: dict[str, str | None] = {}
+    for name, value in zip(names, label_names(table.text(label), spec), strict=True):
+        if value is not None and labels.get(name) not in (None, value):
+            raise InputError(f"{table.path} gives {name!r} two different labels")
+        labels[name] = value or labels.get(name)
+    if "" in labels:
+        raise InputError(f"{table.path}, row {names.index('') + 1} below the header, names no node")
+    ids = list(dict.fromkeys([*linked, *labels]))
     return Items("nodes", np.empty((len(ids), 0)), [labels.get(name) for name in ids], ids)
+
+
+def _node_column(table: Table, label: str, nodes: set[str]) -> list[str]:
+    """The first column that names any node; one with no header is a saved index, and comes last."""
+    others = [i for i in range(len(table.names)) if i != table.index(label)]
+    for column in sorted(others, key=lambda i: not table.names[i]):
+        if not nodes.isdisjoint(names := table.cells[:, column].tolist()):
+            return names
+    raise InputError(f"{table.path} needs a column of node names, spelled as in the graph")

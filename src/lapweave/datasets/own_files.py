@@ -26,17 +26,26 @@ def files_of(kind: Kind, folder: Path) -> list[Member]:
 def file_items(kind: Kind, spec: dict[str, Any]) -> Items:
     if not (files := files_of(kind, Path(spec[kind]))):
         raise InputError(f"{spec[kind]} holds no {kind} ({', '.join(SUFFIXES[kind])})")
+    _require_distinct(files)
     paths = [file.path for file in files]
-    labels = _from_table(paths, spec) if "labels" in spec else _from_folders(paths)
+    labels = _from_table(paths, spec) if "labels" in spec else _from_folders(paths, spec)
     return Items(kind, files, labels, list(map(str, paths)))
 
 
-def _from_folders(paths: list[PurePosixPath]) -> list[str | None]:
+def _require_distinct(files: list[Member]) -> None:
+    """A file under two names could have two classes, or be scored on its own given label."""
+    first: dict[Path, Path] = {}
+    for source in dict.fromkeys(file.source for file in files):
+        if (other := first.setdefault(source.resolve(), source)) != source:
+            raise InputError(f"{other} and {source} are one file; move the link that repeats it")
+
+
+def _from_folders(paths: list[PurePosixPath], spec: dict[str, Any]) -> list[str | None]:
     top = min((path.parent for path in paths), key=lambda folder: len(folder.parts))
     nested = any(top in path.parent.parents for path in paths)
     # Loose files beside the classes' folders have no label.
     names = ("" if nested and path.parent == top else path.parent.name for path in paths)
-    return label_names("" if name.lower() in UNLABELED_FOLDERS else name for name in names)
+    return label_names(("" if name.lower() in UNLABELED_FOLDERS else name for name in names), spec)
 
 
 def _from_table(paths: list[PurePosixPath], spec: dict[str, Any]) -> list[str | None]:
@@ -47,11 +56,12 @@ def _from_table(paths: list[PurePosixPath], spec: dict[str, Any]) -> list[str | 
             known[name].append(row)
     labels: list[str | None] = [None] * len(paths)
     for name, value in zip(
-        _names(table, label, spec, known), label_names(table.text(label)), strict=True
+        _names(table, label, spec, known), label_names(table.text(label), spec), strict=True
     ):
         # The table may give more of the path than the folder does.
         parts = name.replace("\\", "/").split("/")
-        rows = next(filter(None, (known.get("/".join(parts[i:])) for i in range(len(parts)))), None)
+        endings = [name, *("/".join(parts[i:]) for i in range(len(parts)))]
+        rows = next(filter(None, map(known.get, endings)), None)
         if not rows:
             raise InputError(f"{table.path}: {unknown('file', name, map(str, paths))}")
         if len(rows) > 1:

@@ -40,7 +40,7 @@ def table_items(table: Table, label: str, spec: Spec) -> Items:
     return Items(
         "rows",
         X,
-        label_names(table.text(label)),
+        label_names(table.text(label), spec),
         names if "id" in spec or len(set(names)) == len(names) else (),
         table.text(spec["group"]) if "group" in spec else (),
         views,

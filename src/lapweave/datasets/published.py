@@ -5,6 +5,7 @@ from importlib import import_module
 from pathlib import Path
 
 from lapweave.datasets.catalog import Entry
+from lapweave.datasets.damage import reading
 from lapweave.datasets.dataset import Items
 from lapweave.datasets.download import obtain
 from lapweave.errors import InputError
@@ -19,7 +20,9 @@ def fetch(entry: Entry, data: Path) -> Path:
 
 
 def _read(entry: Entry, folder: Path) -> Items:
-    items: Items = import_module(f"lapweave.datasets.readers.{entry['reader']}").read(folder, entry)
+    reader = import_module(f"lapweave.datasets.readers.{entry['reader']}")
+    with reading(f"{entry['name']} from {folder}"):
+        items: Items = reader.read(folder, entry)
     sizes = sorted(Counter(items.labels).values()) or [0]
     found = len(items.labels), len(set(items.labels)), [sizes[0], sizes[-1]]
     expected = entry["points"], entry["classes"], entry.get("class_sizes", found[2])
@@ -28,6 +31,6 @@ def _read(entry: Entry, folder: Path) -> Items:
         said = [counts.format(n, c, sizes, sizes) for n, c, sizes in (found, expected)]
         raise InputError(
             f"{folder} is not a whole copy of {entry['name']}: it has {said[0]}, not {said[1]}; "
-            "replace it, or delete it to download it again"
+            "move that folder elsewhere, and the dataset is downloaded again"
         )
     return items

@@ -31,6 +31,9 @@ class DatasetSpec(Model):
     label: str | None = Field(
         None, description="The column or array of labels; `label` or `y` by default."
     )
+    minus_one: Literal["class", "unlabeled"] | None = Field(
+        None, description="What the label -1 means, if the labels leave that ambiguous."
+    )
     id: str | None = Field(None, description="The column that names the rows.")
     group: str | None = Field(None, description="The column of groups, for `splits: group`.")
     ignore: list[str] = Field([], description="Columns that are not features.")

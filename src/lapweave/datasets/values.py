@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -62,7 +63,7 @@ def _decimal_mark(table: Table, columns: Sequence[int], cells: Array) -> str:
     return mark
 
 
-def label_names(cells: Iterable[str]) -> list[str | None]:
+def label_names(cells: Iterable[str], spec: Mapping[str, Any]) -> list[str | None]:
     """Labels without their stray spaces and spreadsheet armor; None where there is no label."""
     cells = list(cells)
     names = {cell: _label(cell) for cell in dict.fromkeys(cells)}
@@ -70,9 +71,7 @@ def label_names(cells: Iterable[str]) -> list[str | None]:
     values = np.array([as_number(name or "") for name in given])
     if len(given) > max(10, len(cells) / 2) and np.isfinite(values).all() and (values % 1).any():
         raise InputError("the labels look like measurements; name the column of classes as `label`")
-    # -1 is a class among numbers if something else marks no label, or if the only other is +1.
-    is_class = np.isfinite(values).all() and (None in names.values() or set(values) == {-1, 1})
-    if not is_class:
+    if "-1" in given and not _minus_one_is_a_class(set(names.values()), spec.get("minus_one")):
         names = {cell: None if name == "-1" else name for cell, name in names.items()}
     spellings: dict[str, str] = {}
     for name in filter(None, names.values()):
@@ -84,7 +83,27 @@ def label_names(cells: Iterable[str]) -> list[str | None]:
     return [names[cell] for cell in cells]
 
 
+def _minus_one_is_a_class(names: set[str | None], stated: str | None) -> bool:
+    """-1 is scikit-learn's mark for no label, but also a usual class among signed numbers."""
+    if stated:
+        return stated == "class"
+    others = [name for name in names if name and name != "-1"]
+    values = {as_number(name) for name in others}
+    if not np.isfinite(list(values)).all():
+        return False
+    if values == {1} or any(name[0] in "+-" for name in others):
+        return True
+    if None in names:
+        raise InputError(
+            "some labels are -1 and others are blank or NA, so -1 could be a class or mean no "
+            "label. If it means no label, mark all such rows in one way; if it is a class, rename "
+            "it. In a config, `minus_one: unlabeled` or `minus_one: class` settles it too"
+        )
+    return False
+
+
 def _label(cell: str) -> str | None:
     name = re.sub(r"^'(?=[-+=@])", "", unicodedata.normalize("NFC", cell).strip())
+    name = re.sub(r"^−(?=[\d.,]+$)", "-", name)
     name = re.sub(r"^([-+]?\d+)[.,]0+$", r"\1", name)
     return None if name.casefold() in NO_LABEL else name

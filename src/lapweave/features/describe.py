@@ -14,17 +14,15 @@ THUMBNAIL_SIZE = 96
 
 
 def describe(
-    items: Items, spec: dict[str, Any], data: Path
+    items: Items, spec: dict[str, Any], data: Path, like: Items | None = None
 ) -> tuple[Features | None, dict[str, slice]]:
-    """The features, and the columns of each view."""
+    """The features, and the columns of each view. Images take the brightness scale of `like`."""
     named = feature_names(spec)
     X, views = items.content, items.views
     if items.kind == "nodes":
         return None, {}
     if items.kind == "images":
-        X, views = _side_by_side(
-            {name: _images(items, name, spec, data) for name in named or ["pixels"]}
-        )
+        X, views = _side_by_side(_images(items, like or items, spec, data))
     elif "base" in spec and named not in (
         [],
         [{"rows": "pixels", "meshes": "d2", "windows": "sensors"}[items.kind]],
@@ -46,12 +44,17 @@ def describe(
     return as_features(X), views
 
 
-def _images(items: Items, name: str, spec: dict[str, Any], data: Path) -> Array:
+def _images(items: Items, like: Items, spec: dict[str, Any], data: Path) -> dict[str, Array]:
     from lapweave.features import cnn, pixels
+    from lapweave.features.images import ImageReader
 
-    if name == "pixels":
-        return pixels.describe(items.content, spec.get("size", 32))
-    return cnn.describe(items.content, model=name, cache=data / "activations")
+    reader = ImageReader((like if like.kind == "images" else items).content)
+    return {
+        name: pixels.describe(items.content, reader, spec.get("size", 32))
+        if name == "pixels"
+        else cnn.describe(items.content, reader, model=name, cache=data / "activations")
+        for name in feature_names(spec) or ["pixels"]
+    }
 
 
 def _side_by_side(parts: dict[str, Array]) -> tuple[Array, dict[str, slice]]:
@@ -69,8 +72,10 @@ def thumbnails(items: Items, y: Labels) -> Array | None:
         return items.content[rows].reshape(-1, *items.image_shape)
     if items.kind == "images":
         from lapweave.features import pixels
+        from lapweave.features.images import ImageReader
 
-        pictures = pixels.describe([items.content[row] for row in rows], THUMBNAIL_SIZE)
+        files = [items.content[row] for row in rows]
+        pictures = pixels.describe(files, ImageReader(files), THUMBNAIL_SIZE)
         return pictures.reshape(-1, THUMBNAIL_SIZE, THUMBNAIL_SIZE)
     if items.kind == "meshes":
         from lapweave.features.meshes import silhouette

@@ -1,21 +1,46 @@
 """Points spread evenly over a mesh's surface."""
 
+import re
 from io import BytesIO
 
 import numpy as np
 import trimesh
 
+from lapweave.datasets.damage import reading
 from lapweave.datasets.members import Member
 from lapweave.errors import InputError
 
+# A face with a relative index, or a vertex or face that is indented or set off by a tab.
+IRREGULAR_OBJ = re.compile(rb"\n(?:f [^\n\\-]*[-\\]|[ \t]+[vf]\s|[vf]\t)")
+
 
 def read_triangles(file: Member) -> np.ndarray:
-    try:
-        kind = file.path.suffix.lower()[1:]
-        mesh = trimesh.load_mesh(BytesIO(file.read()), kind, process=False, skip_materials=True)
+    with reading(f"the mesh {file.path}"):
+        kind, data = file.path.suffix.lower()[1:], file.read()
+        if kind == "obj" and IRREGULAR_OBJ.search(b"\n" + data):
+            data = _regular_obj(data)
+        mesh = trimesh.load_mesh(BytesIO(data), kind, process=False, skip_materials=True)
         return np.asarray(mesh.vertices, float)[np.asarray(mesh.faces, int).reshape(-1, 3)]
-    except Exception as error:  # trimesh's parsers raise every kind
-        raise InputError(f"cannot read the mesh {file.path}: {error}") from error
+
+
+def _regular_obj(data: bytes) -> bytes:
+    """Only the vertices and faces, with absolute indices.
+
+    A negative index counts back from the vertices read so far. trimesh counts from the file's last.
+    """
+    vertices: list[str] = []
+    faces: list[str] = []
+    for line in re.sub(r"\\\r?\n", " ", data.decode("utf-8-sig", "replace")).splitlines():
+        match line.partition("#")[0].split():
+            case ["v", *position]:
+                vertices.append(" ".join(["v", *position[:3]]))
+            case ["f", *corners]:
+                indices = [int(corner.partition("/")[0]) for corner in corners]
+                indices = [i + len(vertices) + 1 if i < 0 else i for i in indices]
+                if min(indices) < 1:
+                    raise ValueError(f"the face {line.strip()!r} refers to no vertex")
+                faces.append(" ".join(["f", *map(str, indices)]))
+    return "\n".join(vertices + faces).encode()
 
 
 def surface_points(file: Member, count: int) -> np.ndarray:
