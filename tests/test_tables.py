@@ -216,6 +216,11 @@ def test_two_weights_for_an_edge_never_depend_on_the_order_of_lines(in_tmp):
             edges(lines)
 
 
+def test_weights_under_a_similar_name_are_not_silently_dropped(in_tmp):
+    with pytest.raises(InputError, match="name the column 'Weights' `weight`"):
+        edges(["r1,r2,3"], "source,target,Weights")
+
+
 def test_a_stated_decimal_mark_applies_to_the_edge_list(in_tmp):
     assert edges(["r1;r2;1.000"], "source;target;weight", decimal=".")[0] == [0, 1, 0, 0]
 

@@ -1,6 +1,5 @@
 """The files of a folder, with those of the archives in it."""
 
-import os
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -88,7 +87,9 @@ def _opened(path: Path, name: PurePosixPath) -> list[Member]:
 
 def _as_text(name: PurePosixPath) -> PurePosixPath:
     r"""Bytes that are not UTF-8 are spelled out, as in caf\xe9, so the name can be written."""
-    return PurePosixPath(os.fsencode(name).decode(errors="backslashreplace"))
+    return PurePosixPath(
+        str(name).encode(errors="surrogateescape").decode(errors="backslashreplace")
+    )
 
 
 def _read(read: Callable[[], bytes], what: str) -> bytes:

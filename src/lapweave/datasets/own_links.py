@@ -41,6 +41,10 @@ def _edge_list(table: Table, ids: Sequence[str]) -> sparse.csr_array:
     weights = np.ones(len(source))
     if table.has("weight"):
         weights = numbers(table, [table.index("weight")])[:, 0]
+    elif near := [name for name in table.names if "weight" in plain(name)]:
+        raise InputError(
+            f"{table.path}: name the column {near[0]!r} `weight` to use it, or else remove it"
+        )
     n = len(ids)
     listed, first, edge = np.unique(source * n + target, return_index=True, return_inverse=True)
     if (clashes := (weights != weights[first[edge]]) & (source != target)).any():
