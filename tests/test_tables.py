@@ -74,6 +74,7 @@ def test_a_table_as_people_save_it_equals_the_clean_one(tmp_path, form):
         (CLEAN.replace("label", "lable"), "unknown column 'label'; did you mean 'lable'"),
         (CLEAN.replace("width", "label"), "2 columns named 'label'"),
         (CLEAN.replace("8,cat", "8,Cat"), "'cat' and 'Cat' may be one class"),
+        (CLEAN.replace("8,cat", "8,cat."), "'cat' and 'cat.' may be one class"),
         (CLEAN.replace("6,dog", "6,5,dog"), "same number of cells"),
         (CLEAN.replace("cat", "kätzchen").encode("latin-1"), "save it as CSV UTF-8"),
         (CLEAN + "Total,11.625,16.25,\n", "the last row is the total"),

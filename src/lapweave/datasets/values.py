@@ -75,9 +75,10 @@ def label_names(cells: Iterable[str], spec: Mapping[str, Any]) -> list[str | Non
         names = {cell: None if name == "-1" else name for cell, name in names.items()}
     spellings: dict[str, str] = {}
     for name in filter(None, names.values()):
-        if len(name) > 1 and spellings.setdefault(plain(name), name) != name:
+        first = spellings.setdefault(plain(name).rstrip("."), name) if len(name) > 1 else name
+        if first != name:
             raise InputError(
-                f"the labels {spellings[plain(name)]!r} and {name!r} may be one class; "
+                f"the labels {first!r} and {name!r} may be one class; "
                 "spell them alike, or more differently"
             )
     return [names[cell] for cell in cells]
