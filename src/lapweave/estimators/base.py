@@ -11,6 +11,7 @@ from lapweave.arrays import Array, as_features
 from lapweave.checking import checked
 from lapweave.errors import InputError
 from lapweave.estimators.labels import as_labels, encoded, is_labeled
+from lapweave.estimators.subgraph import squared
 from lapweave.fit import Fit
 from lapweave.library import as_points
 from lapweave.method import Method
@@ -29,7 +30,7 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         """Learn from all rows; -1, None or NaN in `y` marks a row as unlabeled.
 
         `graph` is an n by n matrix of edge weights to use in place of a neighbor search. With it, X
-        may be None.
+        may be None. In cross-validation it is cut to each fold's rows.
         """
         if y is None:
             raise InputError(
@@ -38,7 +39,7 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         name, options = self._method()
         method = Method.named(name)
         X = None if X is None and graph is not None else self._validated(X, reset=True)
-        points = as_points(X, graph, method)
+        points = as_points(X, squared(graph), method)
         y = as_labels(y)
         if len(y) != len(points):
             raise InputError(
