@@ -1,15 +1,18 @@
 import pickle
+import tracemalloc
 
 import numpy as np
 import pytest
 from scipy import sparse
 from sklearn.datasets import load_digits, load_wine, make_moons
 
+from lapweave import memory
 from lapweave.auto import model, spectrum
 from lapweave.auto.graphs import fading_weights
 from lapweave.auto.kernels import GaussianKernel, GraphKernel, LinearKernel
 from lapweave.auto.model import fit_auto
 from lapweave.auto.ridge import RIDGE, intercept_variance, regress, scores_without
+from lapweave.auto.stacking import stack
 from lapweave.errors import MachineError
 from lapweave.graph import Points
 from lapweave.method import Method
@@ -72,9 +75,9 @@ def refit(kernel, K, left_out, basis=ROWS):
 def test_leave_one_out_scores_equal_literal_refits(kernel_and_matrix, landmarks):
     kernel, K = kernel_and_matrix
     basis = ROWS if landmarks is None else ROWS[landmarks]
-    fit = regress(kernel, ROWS, TARGETS, landmarks)
+    fit, left_out = regress(kernel, ROWS, TARGETS, landmarks)
     literal = [refit(kernel, K, [i], basis)[row] for i, row in enumerate(ROWS)]
-    assert fit.left_out == pytest.approx(np.array(literal), abs=1e-3)
+    assert left_out == pytest.approx(np.array(literal), abs=1e-3)
     scores = kernel.expand(basis, fit.A)[0] + fit.intercept
     assert scores == pytest.approx(refit(kernel, K, [], basis), abs=1e-3)
 
@@ -252,3 +255,85 @@ def test_an_exact_fit_that_cannot_fit_in_memory_is_refused_at_once():
     X = np.arange(1e6)[:, None]
     with pytest.raises(MachineError, match="leave `exact` off"):
         fit_auto(Points(X), np.arange(len(X)) % 2, exact=True)
+
+
+def coin_flips(n, d, seed=0):
+    return np.random.default_rng(seed).integers(0, 2, (n, d)).astype(float)
+
+
+def test_noise_sorted_by_class_is_neither_learned_nor_thought_learnable():
+    truth, results = np.arange(300) // 150, []
+    for seed in range(6):
+        y = hide(truth, 25, seed)
+        fit = fit_auto(Points(coin_flips(300, 3, seed)), y)
+        results.append([accuracy(fit, truth, y), fit.estimated_accuracy])
+    assert np.mean(results, axis=0) == pytest.approx(0.5, abs=0.1)
+
+
+@pytest.mark.parametrize(("d", "per_class", "lean"), [(3, 20, False), (9, 8, False), (9, 60, True)])
+def test_copies_get_the_same_probabilities_in_any_order(d, per_class, lean, monkeypatch):
+    monkeypatch.setattr(model, "LEAN_LANDMARKS", 30)
+    X, order = coin_flips(200, d), np.random.default_rng(1).permutation(200)
+    y = hide(np.arange(200) // 100, per_class)
+    fit, shuffled = (fit_auto(Points(X[o]), y[o], lean=lean) for o in (np.arange(200), order))
+    assert len(np.unique(np.c_[X, fit.scores], axis=0)) == len(np.unique(X, axis=0))
+    assert np.array_equal(shuffled.scores, fit.scores[order])
+    assert shuffled.estimated_accuracy == fit.estimated_accuracy
+
+
+def test_many_labeled_copies_need_only_a_kernel_on_the_distinct_rows():
+    X = coin_flips(6000, 3)
+    fit = fit_auto(Points(X), np.where(np.arange(6000) < 3000, X[:, 0].astype(int), -1))
+    assert fit.notes["landmarks"] == 8
+    assert np.array_equal(fit.scores.argmax(axis=1), X[:, 0])
+
+
+def test_a_row_named_twice_counts_twice_in_a_kernels_expansion(kernel_and_matrix):
+    kernel, K = kernel_and_matrix
+    rows = np.sort(ROWS % 20)
+    assert kernel.expand(rows, TARGETS)[0] == pytest.approx(K[:, rows] @ TARGETS, abs=1e-2)
+
+
+def test_a_classs_only_label_does_not_lower_the_estimate():
+    X = (100 * (np.arange(60) % 6) + np.arange(60) / 60)[:, None]
+    y = hide(np.arange(60) % 6, [2, 2, 1, 1, 1, 1])
+    assert fit_auto(Points(X), y).estimated_accuracy == 1
+
+
+def test_equal_rows_get_the_labels_shares():
+    fit = fit_auto(Points(np.full((9, 2), 0.1)), np.array([0, 0, 0, 1] + [-1] * 5))
+    for P in fit.scores, fit.held_out, fit.extend(np.zeros((1, 2))):
+        assert np.allclose(P, [0.75, 0.25])
+    assert fit.estimated_accuracy == 0.75
+
+
+def test_very_sparse_rows_of_low_rank_have_a_lean_default():
+    X, truth = np.zeros((60, 200)), np.arange(60) % 3
+    X[np.arange(60), truth] = 5 + np.arange(60) / 60
+    y = hide(truth, 1)
+    assert accuracy(fit_auto(Points(X), y, lean=True), truth, y) == 1
+
+
+@pytest.mark.parametrize("offset", [1e9, -1e9])
+def test_an_offset_column_changes_nothing_in_sparse_rows(offset):
+    X, truth = word_counts()
+    X, y = X[:60, :100], hide(truth[:60], 3)
+    shifted = sparse.csr_array(X + offset * (np.arange(100) == 0))
+    assert fit_auto(Points(shifted), y).scores == pytest.approx(
+        fit_auto(Points(X), y).scores, abs=1e-3
+    )
+
+
+def test_weighing_needs_less_memory_than_the_scores_it_weighs():
+    scores, y = np.random.default_rng(0).random((16, 600, 300), np.float32), np.arange(600) % 300
+    tracemalloc.start()
+    stack(scores, y, np.arange(16) < 2, np.split(np.arange(600), 10))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < scores.nbytes
+
+
+def test_more_classes_than_memory_can_hold_are_refused(monkeypatch):
+    monkeypatch.setattr(memory, "memory_limit", lambda: 10**7)
+    with pytest.raises(MachineError, match="300 classes"):
+        fit_auto(Points(np.arange(300.0)[:, None]), np.arange(300))

@@ -53,10 +53,11 @@ class Probabilities:
 
     terms: list[tuple[float, Term]]
     classes: int
+    offset: Array | float = 0.0
 
     def __call__(self, X: Features) -> Array:
-        F = np.zeros((X.shape[0], self.classes))
-        for part in blocks(len(F), X.size // max(len(F), 1) // 16):
+        F = np.full((X.shape[0], self.classes), self.offset)
+        for part in blocks(len(F), X.size // max(len(F), 1) // 16 + self.classes):
             for weight, term in self.terms:
                 F[part] += weight * term(X[part])
         return softmax(F, axis=1)

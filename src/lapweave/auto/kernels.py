@@ -109,12 +109,15 @@ class GraphKernel:
         return G.astype(np.float32)  # a portfolio keeps many
 
     def _solve(self, rows: Array, B: Array) -> Array:
-        """(L + leak I)⁻¹[:, rows] B."""
+        """(L + leak I)⁻¹[:, rows] B, where a row may be named more than once."""
         if self.inverted:
             return self._inverse[rows].T @ B
         from lapweave.solvers.iterative import solve_iteratively
 
+        distinct, places = np.unique(rows, return_inverse=True)
+        summed = np.zeros((len(distinct), B.shape[1]))
+        np.add.at(summed, places, B)
         index = np.full((len(self.system), 1), -1, np.int32)
-        index[rows, 0] = np.arange(len(rows))
+        index[distinct, 0] = np.arange(len(distinct))
         unanchored = Anchors(np.zeros(index.shape, bool), 1.0)
-        return solve_iteratively(self.system, unanchored, Sources(index, B), ITERATIONS)[:, 0]
+        return solve_iteratively(self.system, unanchored, Sources(index, summed), ITERATIONS)[:, 0]

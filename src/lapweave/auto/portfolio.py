@@ -1,6 +1,6 @@
 """The candidates: a view of the features, and a kernel on it. No labels."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from itertools import product
 
@@ -58,12 +58,14 @@ class Portfolio:
 
 @shared()
 def portfolio(points: Points, exact: bool, lean: bool) -> Portfolio:
+    """The candidates on the distinct rows."""
+    points = points.distinct
     candidates = list(_on_given_graph(points))
     if points.features is None:
         return Portfolio(candidates)
     makers, menu = views_of(points, exact), LEAN if lean else FULL
     views = {name: makers[name]() for name in menu if name in makers}
-    trusted = _default(points)
+    trusted = _default(points, views)
     for name, view in progress(views.items(), "graphs"):
         neighbors = view.points.nearest(min(NEIGHBORS, len(points) - 1), exact)
         for kind in menu[name]:
@@ -75,14 +77,15 @@ def portfolio(points: Points, exact: bool, lean: bool) -> Portfolio:
     return Portfolio(candidates, SelfTraining(name, views[SELF_TRAINED]))
 
 
-def _default(points: Points) -> set[tuple[str, str]]:
+def _default(points: Points, views: Container[str]) -> set[tuple[str, str]]:
     """The kernels and views to trust until the labels say otherwise."""
     if points.edges is not None:  # the user's own graph is the default
         return set()
     graphs = "graph", "soft graph"
     if has_mixed_units(points.X):
         return set(product(graphs, ("standardized", "lightly whitened")))
-    if density(points.X) < WORDS_DENSITY:  # such rows share topics, but hardly any columns
+    # Rows of word counts share topics, but hardly any columns.
+    if "leading roots" in views and density(points.X) < WORDS_DENSITY:
         topical = product(("soft graph", "narrow Gaussian", "linear"), ["leading roots"])
         return {*topical, ("narrow Gaussian", "denoised")}
     return set(product(graphs, ("raw", "unit length", "leading components", "leading roots")))

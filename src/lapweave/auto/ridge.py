@@ -19,16 +19,20 @@ class Regression:
 
     A: Array
     intercept: Array
-    left_out: Array  # each row's scores from the fit to all the others
 
 
-def regress(kernel: Kernel, rows: Array, T: Array, landmarks: Array | None = None) -> Regression:
-    """Fit the targets T on `rows`. The basis is all of them, or `rows[landmarks]`."""
+def regress(
+    kernel: Kernel, rows: Array, T: Array, landmarks: Array | None = None
+) -> tuple[Regression, Array]:
+    """The fit to the targets T on `rows`, and each row's scores from the fit to all the others.
+
+    The basis is all of the rows, or `rows[landmarks]`.
+    """
     freedom = intercept_variance(kernel, T)
     K, size = _normalized(kernel, rows, slice(None) if landmarks is None else landmarks)
     K += freedom
     A, left_out = _on_all(K, T) if landmarks is None else _on_landmarks(K, T, landmarks)
-    return Regression(A / size, freedom * A.sum(axis=0), left_out)
+    return Regression(A / size, freedom * A.sum(axis=0)), left_out
 
 
 def scores_without(kernel: Kernel, rows: Array, T: Array, folds: list[Array]) -> Array:

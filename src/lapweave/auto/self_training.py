@@ -25,28 +25,33 @@ class SelfTraining:
     name: str
     view: View
 
-    def opinion(self, scores: Array, y: Labels) -> Opinion:
-        slopes, F, intercept = self._relabel(scores[:, None], y[:, None])
+    def opinion(self, scores: Array, rows: Array, labels: Labels) -> Opinion:
+        slopes, F, intercept = self._relabel(scores[:, None], rows, labels[:, None])
         term = Term(self.view.steps, Linear(self._center, slopes), intercept)
         return Opinion.of(self.name, F[:, 0], term)
 
-    def held_out(self, fold_scores: Array, y: Labels, folds: list[Array]) -> Array:
-        """The labeled points' scores, each from both rounds run without its fold's labels."""
-        rows, Y = np.flatnonzero(y >= 0), np.tile(y[:, None], len(folds))
+    def held_out(self, F: Array, rows: Array, labels: Labels, folds: list[Array]) -> Array:
+        """The scores for the folds' labels, each from both rounds run without its fold."""
+        Y = np.tile(labels[:, None], len(folds))
         for index, fold in enumerate(folds):
-            Y[rows[fold], index] = -1
-        F, result = self._relabel(fold_scores, Y)[1], np.zeros((len(rows), fold_scores.shape[2]))
+            Y[fold, index] = -1
+        F, result = self._relabel(F, rows, Y)[1], np.zeros((len(rows), F.shape[2]))
         for index, fold in enumerate(folds):
             result[fold] = F[rows[fold], index]
         return result
 
-    def _relabel(self, F: Array, Y: Labels) -> tuple[Array, Array, Array]:
-        """F is n by runs by classes, and Y holds each run's labels."""
+    def _relabel(self, F: Array, rows: Array, Y: Labels) -> tuple[Array, Array, Array]:
+        """F is n by runs by classes, and Y holds each run's labels for the `rows`."""
         n, _, classes = F.shape
+        votes = np.zeros(F.shape)
+        np.add.at(votes, rows, one_hot(Y, classes))
+        labeled = votes.any(axis=2)
+        given = votes[labeled] / votes[labeled].sum(axis=1, keepdims=True)  # copies may disagree
         for _ in range(ROUNDS):
-            T = one_hot(np.where(Y >= 0, Y, F.argmax(axis=2)), classes).reshape(n, -1)
-            shares = T.mean(axis=0)
-            slopes, from_others = self._regression.fit(T - shares)
+            T = one_hot(F.argmax(axis=2), classes)
+            T[labeled] = given
+            shares = T.mean(axis=0).ravel()
+            slopes, from_others = self._regression.fit(T.reshape(n, -1) - shares)
             F = (from_others + shares - 1 / classes).reshape(F.shape)
         return slopes, F, shares - 1 / classes
 

@@ -73,8 +73,10 @@ def signed_root(X: Features) -> Features:
 
 def views_of(points: Points, exact: bool) -> dict[str, Callable[[], View]]:
     """Each view's maker, so that only those in use take memory."""
-    raw = View(points)
-    floored = raw.then(Shift(_floor(points.X)))
+    floor = _floor(points.X)
+    floored = View(points).then(Shift(floor))
+    # Sparse rows are never centered, so an offset left in would cancel their distances' digits.
+    raw = floored if sparse.issparse(points.X) and floor.any() else View(points)
     spectrum, rotated = _on_principal_axes(floored, exact)
     views: dict[str, Callable[[], View]] = {
         "raw": lambda: raw,
@@ -114,7 +116,9 @@ def density(X: Features) -> float:
 def _floor(X: Features) -> Array:
     """The columns' minima, except where subtracting them would fill sparse rows in."""
     minima = X.min(axis=0)
-    return minima if isinstance(X, np.ndarray) else np.maximum(minima.toarray(), 0)
+    if isinstance(X, np.ndarray):
+        return minima
+    return minima.toarray() * ((X != 0).sum(axis=0) == X.shape[0])
 
 
 def _on_principal_axes(view: View, exact: bool) -> tuple[Spectrum, View]:
