@@ -1,13 +1,20 @@
+from pathlib import Path
+
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 from helpers import blobs
+from PIL import Image
 from typer.testing import CliRunner
 
+from lapweave.auto.model import fit_auto
 from lapweave.cli import app
+from lapweave.datasets.table import read_table
 from lapweave.errors import InputError
 from lapweave.example import create
+from lapweave.graph import Points
+from lapweave.prediction import advice
 
 NAMES = np.array(["=1+1", "NO", "007"])
 
@@ -84,3 +91,88 @@ def test_a_folder_is_labeled_from_a_table(in_tmp, folder):
     predict(f"data/example/{folder} --labels labels.csv --output out.csv")
     out = read("out.csv")
     assert len(out) == 60 and np.mean(out["predicted"] == out["file"].str.split("/").str[0]) > 0.7
+
+
+@pytest.fixture
+def pictures(in_tmp):
+    for shade, kind in (20, "dark"), (200, "light"):
+        (in_tmp / "pictures" / kind).mkdir(parents=True)
+        for number in range(3):
+            Image.new("L", (8, 8), shade + number).save(f"pictures/{kind}/{number}.png")
+    return in_tmp / "pictures"
+
+
+def contents(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "cells.csv -o absent/../cells.csv",
+        "cells.csv -o hard.CSV",
+        "cells.csv -o more.csv --new more.csv",
+        "cells.csv -o absent/../more.csv --graph more.csv",
+        "pictures -o absent/../more.csv --labels more.csv",
+        "pictures -o model/notes.txt --features model",
+        "pictures -o out.csv --map pictures/dark/map.PNG",
+        "pictures -o out.csv --map absent/../pictures/new/map.png",
+        "pictures -o out.csv --map elsewhere/0.png",
+        "pictures -o out.csv --map elsewhere/map.png",
+        "cells.csv -o out.csv --new pictures --map pictures/map.png",
+    ],
+)
+def test_no_spelling_of_an_output_changes_an_input(cells, pictures, in_tmp, arguments):
+    (in_tmp / "hard.CSV").hardlink_to("cells.csv")
+    (in_tmp / "model").mkdir()
+    for name in "more.csv", "model/notes.txt":
+        (in_tmp / name).write_text("mine")
+    (pictures / "light").rename("elsewhere")
+    (pictures / "light").symlink_to(in_tmp / "elsewhere")
+    before = contents(in_tmp)
+    with pytest.raises(InputError, match="would change the input"):
+        predict(arguments)
+    assert contents(in_tmp) == before
+
+
+@pytest.mark.parametrize("output", ["old.csv", "new/folder/out.csv"])
+def test_a_failure_in_the_last_output_leaves_everything_as_it_was(cells, in_tmp, output):
+    (in_tmp / "old.csv").write_text("earlier results")
+    before = contents(in_tmp)
+    with pytest.raises(OSError, match=r"cells\.csv"):
+        predict(f"cells.csv --label kind -o {output} --map cells.csv/map.png")
+    assert contents(in_tmp) == before
+
+
+@pytest.mark.parametrize("output", ["out.csv", "out.xlsx", "out.parquet"])
+def test_names_that_are_not_utf8_are_spelled_out(pictures, output):
+    (pictures / "dark/0.png").rename(pictures / "dark/caf\udce9.png")
+    (pictures / "light").rename(pictures / "\udce9t\udce9")
+    predict(f"pictures -o {output}")
+    table = read_table(Path(output), ["file"])
+    assert r"dark/caf\xe9.png" in table.text("file")
+    assert set(table.text("predicted")) == {"dark", r"\xe9t\xe9"}
+
+
+def test_advice_on_copies_names_each_row_once_and_ignores_their_order():
+    X = np.repeat(np.arange(6.0), 30)[:, None]
+    y, confidence = np.full(180, -1), np.full(180, 0.6)
+    y[[0, 150]] = 0, 1
+    asked = []
+    for order in np.arange(180), np.random.default_rng(0).permutation(180):
+        points = Points(X[order])
+        assert not advice.unreached(points, y[order]).any()
+        rows = advice.worth_labeling(points, y[order], confidence, 10)
+        assert (y[order][rows] < 0).all()
+        asked.append(X[order][rows, 0].tolist())
+    assert asked[0] == asked[1]
+    assert (sorted(asked[0][:4]), sorted(asked[0][4:])) == ([1, 2, 3, 4], [0, 5])
+
+
+@pytest.mark.parametrize("counts", [(5, 5), (18, 2)])
+@pytest.mark.parametrize("varying", [slice(0), slice(20, None), slice(None)], ids=str)
+def test_features_that_say_nothing_make_no_label_look_wrong(varying, counts):
+    X, y = np.ones((60, 2)), np.repeat([0, 1, -1], [*counts, 60 - sum(counts)])
+    X[varying] = np.random.default_rng(0).normal(size=(60, 2))[varying]
+    points = Points(X)
+    assert advice.suspects(points, y, fit_auto(points, y).held_out) == {}

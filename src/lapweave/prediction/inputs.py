@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from lapweave.arrays import Features, as_features
-from lapweave.datasets.dataset import Items
+from lapweave.datasets.dataset import Items, feature_names
 from lapweave.datasets.members import ARCHIVE_ENDINGS
 from lapweave.datasets.own_arrays import array_items, holds_arrays
 from lapweave.datasets.own_files import SUFFIXES, file_items, files_of
@@ -34,7 +34,7 @@ def read_rows(path: Path, spec: Spec, like: Rows | None = None) -> Rows:
     """Read labeled rows, or new ones with the features of `like`."""
     if not path.exists():
         raise InputError(f"{path} does not exist")
-    if path.is_dir() or path.name.lower().endswith(ARCHIVE_ENDINGS):
+    if _holds_files(path):
         rows = _files(
             path, spec if like is None else {k: v for k, v in spec.items() if k != "labels"}
         )
@@ -53,12 +53,31 @@ def read_rows(path: Path, spec: Spec, like: Rows | None = None) -> Rows:
     return rows
 
 
+def input_paths(source: Path, spec: Spec) -> list[Path]:
+    """All that is read for `source`. For images, `features` may name a model's folder."""
+    models = feature_names(spec) if _holds_files(source) else []
+    named = [spec[key] for key in ("labels", "graph") if key in spec]
+    return [source, *map(Path, named + models)]
+
+
+def _holds_files(path: Path) -> bool:
+    return path.is_dir() or path.name.lower().endswith(ARCHIVE_ENDINGS)
+
+
+def legible(name: str) -> str:
+    """Spell out the bytes of a file's name that are not UTF-8, which no table can hold."""
+    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
 def _files(folder: Path, spec: Spec) -> Rows:
     kinds = [kind for kind in SUFFIXES if files_of(kind, folder)]
     if not kinds:
         raise InputError(f"{folder} holds no images and no meshes")
     kind = kinds[-1]  # images beside meshes are their textures or thumbnails
-    return _listed(file_items(kind, spec | {kind: str(folder)}), spec, "file")
+    items = file_items(kind, spec | {kind: str(folder)})
+    items.ids = [legible(name) for name in items.ids]
+    items.labels = [label and legible(label) for label in items.labels]
+    return _listed(items, spec, "file")
 
 
 def _listed(items: Items, spec: Spec, id_name: str) -> Rows:

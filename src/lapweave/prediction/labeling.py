@@ -1,6 +1,7 @@
 """`lapweave predict`: label a user's rows with the automatic method."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,8 +12,15 @@ from lapweave.datasets.selection import encoded
 from lapweave.errors import InputError
 from lapweave.graph import Points
 from lapweave.prediction import advice
-from lapweave.prediction.inputs import Rows, Spec, read_rows
-from lapweave.prediction.outputs import PICTURES, TABLES, check_outputs, draw_map, write_rows
+from lapweave.prediction.inputs import Rows, Spec, input_paths, legible, read_rows
+from lapweave.prediction.outputs import (
+    PICTURES,
+    TABLES,
+    check_outputs,
+    draw_map,
+    write_all,
+    write_rows,
+)
 
 ADVICE = 10
 
@@ -30,12 +38,7 @@ def predict(
         *([(new[1], TABLES)] if new else []),
         *([(picture, PICTURES)] if picture else []),
     ]
-    inputs = [
-        source,
-        *(new or ())[:1],
-        *(Path(spec[key]) for key in ("labels", "graph") if key in spec),
-    ]
-    check_outputs(outputs, inputs)
+    check_outputs(outputs, [*input_paths(source, spec), *(new or ())[:1]])
     rows = read_rows(source, spec)
     new_rows = read_rows(new[0], spec, like=rows) if new else None
     y, classes = encoded(rows.items.labels)
@@ -50,7 +53,7 @@ def predict(
 
     predicted = np.where(y >= 0, y, fit.scores.argmax(axis=1))
     confidence = np.where(y >= 0, 1.0, fit.scores.max(axis=1))
-    unreached, suspects = advice.unreached(points, y), advice.suspects(y, fit.held_out)
+    unreached, suspects = advice.unreached(points, y), advice.suspects(points, y, fit.held_out)
     next_rows = advice.worth_labeling(points, y, confidence, ADVICE)
     added = {
         "predicted": names[predicted],
@@ -61,8 +64,17 @@ def predict(
             str(next_rows.index(row) + 1) if row in next_rows else "" for row in range(len(y))
         ],
     }
-    write_rows(rows, added, output)
-    yield f"Wrote {output}: {len(y):,} rows, {np.sum(y >= 0):,} labeled, {len(classes)} classes."
+    writers: dict[Path, Callable[[Path], None]] = {output: partial(write_rows, rows, added)}
+    if new and new_rows and fit.extend:
+        P = fit.extend(new_rows.X)
+        guesses = {"predicted": names[P.argmax(axis=1)], "confidence": P.max(axis=1).round(4)}
+        writers[new[1]] = partial(write_rows, new_rows, guesses)
+    if picture:
+        writers[picture] = partial(draw_map, rows.X, y, predicted, classes)
+    write_all(writers)
+
+    counts = f"{len(y):,} rows, {np.sum(y >= 0):,} labeled, {len(classes)} classes"
+    yield legible(f"Wrote {output}: {counts}.")
     yield from _about(fit, rows)
     if unreached.any():
         yield f"No chain of neighbors joins {unreached.sum():,} rows to a label; see `unreached`."
@@ -76,18 +88,10 @@ def predict(
         )
     if next_rows:
         yield f"Most worth labeling next: {', '.join(_name(rows, row) for row in next_rows)}"
-
-    if new and new_rows and fit.extend:
-        P = fit.extend(new_rows.X)
-        write_rows(
-            new_rows,
-            {"predicted": names[P.argmax(axis=1)], "confidence": P.max(axis=1).round(4)},
-            new[1],
-        )
-        yield f"Wrote {new[1]}: {len(P):,} new rows."
+    if new and new_rows:
+        yield legible(f"Wrote {new[1]}: {len(new_rows.frame):,} new rows.")
     if picture:
-        draw_map(rows.X, y, predicted, classes, picture)
-        yield f"Wrote {picture}."
+        yield legible(f"Wrote {picture}.")
 
 
 def _about(fit: AutoFit, rows: Rows) -> Iterator[str]:

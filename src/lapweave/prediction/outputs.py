@@ -1,5 +1,7 @@
 """What `lapweave predict` writes."""
 
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -7,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from lapweave.arrays import Features, Labels
+from lapweave.datasets.members import files_under
 from lapweave.datasets.table import plain
 from lapweave.errors import InputError
-from lapweave.files import replacing
+from lapweave.files import files_at_risk, replacing
 from lapweave.prediction.inputs import Rows
 from lapweave.spreadsheets import write_csv, write_workbook
 
@@ -19,17 +22,47 @@ MAP_POINTS = 3000
 
 
 def check_outputs(outputs: list[tuple[Path, tuple[str, ...]]], inputs: list[Path]) -> None:
-    for number, (path, suffixes) in enumerate(outputs):
-        if path.suffix.lower() not in suffixes or path.is_dir():
+    """Refuse, before any work, outputs that would change an input or each other."""
+    # A folder's files are listed too, since links can lead out of it.
+    inputs = [*inputs, *(file for path in inputs if path.is_dir() for file in files_under(path))]
+    earlier: list[Path] = []
+    for path, suffixes in outputs:
+        if path.suffix.lower() not in suffixes or path.resolve().is_dir():
             raise InputError(f"{path} must be a file whose name ends in {', '.join(suffixes)}")
-        for given in inputs:
-            inside = suffixes == PICTURES and given.resolve() in path.resolve().parents
-            if inside or (path.exists() and given.exists() and path.samefile(given)):
-                raise InputError(
-                    f"writing {path} would change the input {given}; choose another name"
-                )
-        if any(path.resolve() == other.resolve() for other, _ in outputs[:number]):
+        if files_at_risk(path, inputs) or (suffixes == PICTURES and _is_inside(path, inputs)):
+            raise InputError(f"writing {path} would change the input; choose another name")
+        name = Path(str(path.resolve()).casefold())  # some file systems ignore case
+        if any(name.is_relative_to(other) or other.is_relative_to(name) for other in earlier):
             raise InputError(f"{path} is named as two of the outputs")
+        earlier.append(name)
+
+
+def _is_inside(path: Path, inputs: list[Path]) -> bool:
+    """Whether a new picture at `path` would be read as data the next time."""
+    folders = {given for given in inputs if given.is_dir()}
+    folders |= {given.parent for given in inputs if not folders.isdisjoint(given.parents)}
+    above = [parent for parent in _place(path).parents if parent.exists()]
+    return any(parent.samefile(folder) for parent in above for folder in folders)
+
+
+def _place(path: Path) -> Path:
+    """Where a file is written: `new/../a.csv` needs no folder `new`."""
+    return path.parent.resolve() / path.name
+
+
+def write_all(writers: dict[Path, Callable[[Path], None]]) -> None:
+    """Put the outputs in place once all are written. A failure leaves no file and no folder."""
+    places = {_place(path): write for path, write in writers.items()}
+    new_folders = {parent for path in places for parent in path.parents if not parent.exists()}
+    try:
+        with ExitStack() as outputs:
+            for path, write in places.items():
+                write(outputs.enter_context(replacing(path)))
+    except BaseException:
+        for folder in sorted(new_folders, reverse=True):
+            with suppress(OSError):  # it was never made, or another program has used it since
+                folder.rmdir()
+        raise
 
 
 def write_rows(rows: Rows, added: dict[str, Any], path: Path) -> None:
@@ -53,8 +86,8 @@ def write_rows(rows: Rows, added: dict[str, Any], path: Path) -> None:
 def _write_parquet(frame: pd.DataFrame, path: Path) -> None:
     import duckdb
 
-    with replacing(path) as scratch, duckdb.connect() as database:
-        database.from_df(frame).write_parquet(str(scratch))
+    with duckdb.connect() as database:
+        database.from_df(frame).write_parquet(str(path))
 
 
 def draw_map(X: Features, y: Labels, predicted: Labels, classes: list[str], path: Path) -> None:
