@@ -8,9 +8,10 @@ from scipy.spatial.distance import cdist
 
 
 def neighbors(X, k):
+    rank = np.argsort(np.lexsort(X.T[::-1]))
     D = cdist(X, X, "sqeuclidean")
     np.fill_diagonal(D, np.inf)
-    return np.argsort(D, axis=1, kind="stable")[:, :k]
+    return np.array([np.lexsort([rank, row])[:k] for row in D])
 
 
 def weights(X, k, t):

@@ -113,7 +113,11 @@ def test_the_fast_grid_equals_refitting_without_the_held_out_labels(learner):
         {"gamma_a": a, "gamma_i": i} for a in (1e-5, 1e-3, 1e-1, 10.0) for i in (1e-2, 1.0, 100.0)
     ]
     found = validation_scores(Method.named(f"lap+{learner}"), as_points(X), Y, grid)
-    folds = np.arange(12)[:, None] if learner == "kls" else stratified_folds(Y[rows])
+    folds = (
+        np.arange(12)[:, None]
+        if learner == "kls"
+        else stratified_folds(Y[rows], ranks=Points(X).ranks[rows])
+    )
     for scores, options in zip(found, grid, strict=True):
         for held in folds:
             shown = Y.copy()

@@ -25,10 +25,12 @@ DATA = {
 
 
 @pytest.mark.parametrize("kind", DATA)
-def test_neighbors_are_exact_with_ties_to_the_lower_index(kind, rng):
+def test_neighbors_are_exact_with_ties_in_lexicographic_order(kind, rng):
     X = DATA[kind](rng)
     indices, distances = nearest_neighbors(X, 7)
-    np.testing.assert_array_equal(indices, literal.neighbors(X, 7))
+    np.testing.assert_array_equal(X[indices], X[literal.neighbors(X, 7)])
+    patches = np.sort(np.c_[np.arange(len(X)), indices], axis=1)
+    assert np.diff(patches, axis=1).all()  # no row twice, and never the row itself
     expected = np.take_along_axis(cdist(X, X, "sqeuclidean"), indices, 1)
     np.testing.assert_allclose(distances, expected, rtol=1e-12)
 
@@ -61,6 +63,36 @@ def test_the_approximate_search_finds_nearly_all_neighbors(rng):
     X = np.tanh(rng.normal(size=(20_000, 4)) @ rng.normal(size=(4, 16)))
     found, true = approximate_neighbors(X, 10)[0], nearest_neighbors(X, 10)[0]
     assert 0.98 <= (found[:, :, None] == true[:, None]).any(axis=2).mean() < 1
+
+
+def test_the_approximate_search_ignores_row_order_and_survives_distant_clusters(rng, monkeypatch):
+    monkeypatch.setattr("lapweave.search.approximate.CELL_SIZE", 16)
+    X = np.tanh(rng.normal(size=(900, 2)) @ rng.normal(size=(2, 12)))
+    X = np.round(100 * X) + 1e7 * rng.normal(size=(8, 12))[np.arange(900) % 8].round()
+    order = rng.permutation(len(X))
+    found, distances = approximate_neighbors(X, 5)
+    np.testing.assert_array_equal(X[order][approximate_neighbors(X[order], 5)[0]], X[found][order])
+    assert np.mean(distances == nearest_neighbors(X, 5)[1]) > 0.98
+
+
+def test_a_new_row_too_distant_for_single_precision_gets_true_distances(rng):
+    X, new = rng.normal(size=(300, 20)), rng.normal(size=(2, 20)) * [[1e25], [1e60]]
+    indices, distances = exact_neighbors(X, 4, new)
+    assert np.diff(np.sort(indices)).all()
+    np.testing.assert_allclose(distances, np.sort(cdist(new, X, "sqeuclidean"))[:, :4])
+
+
+def test_sparse_rows_with_a_large_offset_have_exact_neighbors(rng):
+    for seed in range(4):
+        X = np.c_[np.full(80, 1e9 + seed / 7), rng.random((80, 30)) * (rng.random((80, 30)) < 0.2)]
+        found = exact_neighbors(sparse.csr_array(X), 3)[0]
+        np.testing.assert_array_equal(found, literal.neighbors(X, 3))
+
+
+def test_no_copy_is_a_hub_or_prefers_the_copies_beside_it_in_the_file():
+    indices = nearest_neighbors(np.zeros((1000, 2)), 5)[0]
+    assert (np.bincount(indices.ravel()) == 5).all()
+    assert np.mean(indices // 500 == np.arange(1000)[:, None] // 500) < 0.55
 
 
 def test_a_search_within_groups_stays_within_them(X):

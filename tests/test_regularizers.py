@@ -1,15 +1,17 @@
 import tracemalloc
+import warnings
 
 import literal
 import numpy as np
 import pytest
-from helpers import dense, hide
+from helpers import blobs, dense, fit, hide, predict
 from project import ROOT
 from scipy import sparse
 from sklearn.linear_model import Ridge
 
-from lapweave import build_matrix, transduce
+from lapweave import build_matrix, regularizer, transduce
 from lapweave.errors import InputError, MachineError
+from lapweave.graph import Points
 from lapweave.registry import find, load_plugins, names
 from lapweave.regularizers._p_embedding import quotients
 from lapweave.regularizers._power import power
@@ -18,7 +20,7 @@ REGULARIZERS = [name for name in names() if find(name).kind == "regularizer"]
 SHAPES = {
     "plain": lambda rng: rng.normal(size=(60, 12)),
     "d below k": lambda rng: rng.normal(size=(60, 2)),
-    "duplicate rows": lambda rng: np.tile(rng.normal(size=(20, 8)), (3, 1)),
+    "tied distances": lambda rng: np.argwhere(np.ones((3, 4, 5)))[rng.permutation(60)] / 2,
 }
 
 
@@ -33,7 +35,7 @@ def test_matrix_and_labels_equal_the_papers(name, option, width, shape, rng):
     L, expected = build_matrix(name, X, k=5, **{option: width}), getattr(literal, name)(X, 5, width)
     np.testing.assert_allclose(dense(L), expected, rtol=0, atol=1e-8)
     top = np.sort(literal.scores(expected, y), axis=1)
-    # Copies with two labels tie exactly, and where a score underflows depends on the pivots.
+    # Points midway between labels tie, and where a score underflows depends on the pivots.
     clear = top[:, -1] - top[:, -2] > 1e-7 * top[:, -1] + 1e-300
     assert clear.mean() > 0.4
     np.testing.assert_array_equal(transduce(L, y)[clear], literal.transduce(expected, y)[clear])
@@ -118,7 +120,9 @@ class TestContract:
         np.testing.assert_array_equal(L, L.T)
         assert np.linalg.eigvalsh(L)[0] > -1e-9
 
-    def test_indifferent_to_row_order(self, name, mutual, X, rng):
+    @pytest.mark.parametrize("has_ties", [False, True])
+    def test_indifferent_to_row_order(self, name, mutual, X, rng, has_ties):
+        X = np.round(X) if has_ties else X
         order = rng.permutation(len(X))
         L = dense(build_matrix(name, X, mutual=mutual))
         np.testing.assert_allclose(
@@ -192,6 +196,115 @@ def test_a_dense_matrix_that_cannot_fit_is_refused_with_its_size(rng, monkeypatc
 def test_bad_options_are_named(X, options, message):
     with pytest.raises(InputError, match=message):
         build_matrix("tcpa", X, **options)
+
+
+@pytest.mark.parametrize("name", ["lap", "tcpa", "plap"])
+def test_rows_that_all_repeat_alike_have_the_energy_of_the_distinct_rows(name, X, rng):
+    rows, f = rng.permutation(180) % 60, rng.normal(size=60)
+    assert f[rows] @ build_matrix(name, X[rows]) @ f[rows] == pytest.approx(
+        f @ build_matrix(name, X) @ f
+    )
+
+
+def test_with_copies_lap_is_a_laplacian_whose_edges_grow_with_the_counts(X, rng):
+    rows, f = np.r_[np.arange(60), rng.integers(5, size=40)], rng.normal(size=60)
+    L = dense(build_matrix("lap", X[rows], k=5, t=2.0))
+    assert np.triu(L, 1).max() <= 0 and np.abs(L.sum(axis=1)).max() < 1e-10
+    roots = np.sqrt(np.bincount(rows))
+    W = literal.weights(X, 5, 2.0) * np.sqrt(np.outer(roots, roots)) / roots.mean()
+    assert f[rows] @ L @ f[rows] == pytest.approx(np.sum(W * (f - f[:, None]) ** 2) / 2)
+
+
+def test_multiples_of_a_row_are_copies_under_the_cosine_metric(rng):
+    X = rng.integers(1, 50, (40, 4))
+    scores = fit(
+        "lap", np.vstack([X, 3 * X, 7 * X]), np.r_[0, 1, [-1] * 118], metric="cosine"
+    ).scores
+    np.testing.assert_allclose(scores[40:80], scores[80:], atol=1e-9)
+
+
+def test_a_matrix_on_too_many_copies_is_refused_with_its_size(rng, monkeypatch):
+    monkeypatch.setattr("lapweave.memory.memory_limit", lambda: 8e9)
+    with pytest.raises(MachineError, match="100,000 points, 10 of them distinct"):
+        build_matrix("lap", rng.integers(10, size=(100_000, 1)))
+
+
+@pytest.fixture
+def plugin(monkeypatch):
+    """Register a regularizer `mine` that changes `lap`'s matrix."""
+    monkeypatch.setattr("lapweave.registry._parts", {name: find(name) for name in names()})
+    lap = find("lap").function
+    return lambda change: regularizer("mine")(lambda X, neighbors: change(lap(X, neighbors)))
+
+
+@pytest.mark.parametrize("n", [60, 1500])
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda L: -L, "sign reversed"),
+        (lambda L: sparse.diags_array(L.diagonal()) - L, "looks like the edge weights"),
+        (lambda L: sparse.diags_array(L.diagonal() + 1) - L, "looks like the edge weights"),
+        (lambda L: L - sparse.diags_array(0.1 * L.diagonal()), "negative eigenvalue"),
+    ],
+)
+def test_an_indefinite_matrix_is_refused_with_its_cause(change, cause, n, plugin):
+    X, y = blobs(n)
+    plugin(change)
+    L, graph = change(build_matrix("lap", X)), Points(X).graph(find("lap"))
+    for attempt in (lambda: fit("mine", X, y), lambda: transduce(L, y), lambda: graph.edited(L)):
+        with pytest.raises(InputError, match=f"not positive semi-definite.*{cause}"):
+            attempt()
+
+
+@pytest.mark.parametrize("name", ["nlap", "ll", "hessian"])
+def test_a_singular_matrix_in_single_precision_is_admitted(name):
+    X, y = blobs(1200)
+    L = build_matrix(name, X).astype(np.float32)
+    assert np.mean(transduce(L, hide(y, 100)) == y) > 0.6
+
+
+def unequal_labels():
+    X, truth = blobs(300, spread=1.5)
+    return X, np.where(truth == 0, hide(truth, 30), hide(truth, 3))
+
+
+@pytest.mark.parametrize("factor", [1e-9, 1e5, 1e9])
+def test_the_units_of_a_plugins_matrix_change_no_label(factor, plugin):
+    X, y = unequal_labels()
+    plugin(lambda L: factor * L)
+    np.testing.assert_array_equal(predict("mine", X, y), predict("lap", X, y))
+
+
+@pytest.mark.parametrize("factor", [1e-9, 1e5, 1e9])
+def test_the_units_of_a_given_graph_change_no_label(factor):
+    X, y = unequal_labels()
+    L = build_matrix("lap", X)
+    W = sparse.diags_array(L.diagonal()) - L
+    np.testing.assert_array_equal(
+        transduce(build_matrix("lap", graph=factor * W), y), transduce(L, y)
+    )
+    np.testing.assert_array_equal(transduce(max(factor, 1) * L, y), transduce(L, y))
+
+
+def test_a_high_power_does_not_outweigh_the_labels():
+    X, y = unequal_labels()
+    np.testing.assert_array_equal(predict("lap", X, y, k=30, power=6)[y >= 0], y[y >= 0])
+
+
+def test_a_large_exponent_does_not_turn_an_ensemble_off():
+    X, y = unequal_labels()
+    alike = {"members": {"t_scale": [1, 1.000001]}, "exponent": 100}
+    assert np.mean(predict("lap+ensemble", X, y, **alike) == predict("lap", X, y)) > 0.995
+
+
+def test_only_a_graph_that_is_directed_is_called_so(rng):
+    W = rng.random((20, 20))
+    with warnings.catch_warnings(action="error"):
+        build_matrix("lap", graph=(W + W.T) * (1 + 1e-7 * W))  # single precision's rounding
+    W = W + W.T + 1e12 * np.eye(20)
+    W[0, 1] = 0
+    with pytest.warns(UserWarning, match="directed"):
+        build_matrix("lap", graph=W)
 
 
 def test_the_vectorized_power_is_the_librarys(rng):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from lapweave.arrays import BLOCK_VALUES, Array, Features, read_only
+from lapweave.arrays import BLOCK_VALUES, Array, Features, Labels, read_only
 
 Keys = Callable[[Array, int, int], Array]  # some rows' sort keys, from one place up to another
 
@@ -37,6 +37,12 @@ class Copies:
         found = np.unique(values, return_index=True, return_inverse=True, return_counts=True)
         return cls(*map(read_only, found[1:]))
 
+    @classmethod
+    def none(cls, n: int) -> "Copies":
+        """Each of n rows by itself, and in its place."""
+        rows = read_only(np.arange(n))
+        return cls(rows, rows, read_only(np.ones(n, np.intp)))
+
     def __len__(self) -> int:
         return len(self.first)
 
@@ -48,6 +54,54 @@ class Copies:
     def split_by(self, values: Array) -> "Copies":
         """Tell apart, and put in order, the copies whose values differ."""
         return Copies.of(np.column_stack([self.index, values]))
+
+    def once(self, values: Features) -> Features:
+        """One row of `values` for each set of copies. Without copies, they keep their order."""
+        return values[self.first] if self.found else values
+
+    def spread(self, values: Array) -> Array:
+        """The inverse of `once`."""
+        return values[self.index] if self.found else values
+
+    def sum(self, values: Array) -> Array:
+        """The sum of the rows of `values` over each set of copies."""
+        n = len(self.index)
+        return sparse.csc_array((np.ones(n), self.index, np.arange(n + 1))) @ values
+
+    def mean(self, values: Array) -> Array:
+        return self.sum(values) / self.counts[:, None]
+
+    def neighbors_of_rows(
+        self, indices: Array, distances: Array, k: int, of_queries: bool = False
+    ) -> tuple[Array, Array]:
+        """Turn lists of the nearest distinct rows into lists of the k nearest rows.
+
+        A row's own copies come first. Copies take turns in the lists, so that none becomes a hub.
+        """
+        members = np.lexsort([shuffled_positions(len(self.index)), self.index])
+        starts = np.cumsum(self.counts) - self.counts
+        sizes = self.counts[indices]
+        if of_queries:
+            asking = turn = np.arange(len(indices))
+        else:
+            asking, turn = self.index, np.argsort(members) - starts[self.index] + 1
+            indices = np.column_stack([np.arange(len(self)), indices])
+            distances = np.column_stack([np.zeros(len(self)), distances])
+            sizes = np.column_stack([self.counts - 1, sizes])
+        ends = np.minimum(np.cumsum(sizes, axis=1), k)
+        taken = np.diff(ends, axis=1, prepend=0)
+
+        def per_row(values: Array) -> Array:
+            return np.repeat(values.ravel(), taken.ravel()).reshape(-1, k)[asking]
+
+        near, places = per_row(indices), np.arange(k) - per_row(ends - taken) + turn[:, None]
+        return members[starts[near] + places % self.counts[near]], per_row(distances)
+
+
+def class_ranks(y: Labels, ranks: Array) -> Array:
+    """Each class's place in an order that follows its points' `ranks`, and not its name."""
+    members = [np.sort(ranks[y == label]).tolist() for label in range(y.max() + 1)]
+    return np.argsort(sorted(range(len(members)), key=members.__getitem__))
 
 
 def shuffled_positions(n: int) -> Array:

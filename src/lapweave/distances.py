@@ -5,6 +5,9 @@ from scipy import sparse
 
 from lapweave.arrays import Array, Features, dense
 
+# Distances this close are ties, so that rescaling the features cannot reorder them by rounding.
+TIE = 1e-10
+
 
 def squared_norms(X: Features) -> Array:
     if isinstance(X, np.ndarray):
@@ -15,11 +18,17 @@ def squared_norms(X: Features) -> Array:
 
 def unit_length(X: Features) -> Features:
     """Scale each row to length one; a zero row stays zero."""
-    lengths = np.sqrt(squared_norms(X))
-    lengths[lengths == 0] = 1
-    return (
-        X / lengths[:, None] if isinstance(X, np.ndarray) else sparse.diags_array(1 / lengths) @ X
-    )
+    # Dividing by the largest entry first makes exact multiples of a row into exact copies.
+    largest = abs(X).max(axis=1)
+    X = _rows_divided(X, largest if isinstance(X, np.ndarray) else largest.toarray().ravel())
+    return _rows_divided(X, np.sqrt(squared_norms(X)))
+
+
+def _rows_divided(X: Features, by: Array) -> Features:
+    by = np.where(by == 0, 1, by)
+    if isinstance(X, np.ndarray):
+        return X / by[:, None]
+    return sparse.csr_array((X.data / by.repeat(np.diff(X.indptr)), X.indices, X.indptr), X.shape)
 
 
 def total_variance(X: Features) -> float:
@@ -27,7 +36,9 @@ def total_variance(X: Features) -> float:
     mean = X.mean(axis=0)
     if isinstance(X, np.ndarray):
         return float(squared_norms(X - mean).mean()) or 1.0
-    return float(squared_norms(X).mean() - mean @ mean) or 1.0
+    # Not E[x²] - E[x]², which a column with a large offset would cancel to noise.
+    zeros = X.shape[0] - np.bincount(X.indices, minlength=X.shape[1])
+    return float(np.sum((X.data - mean[X.indices]) ** 2) + zeros @ mean**2) / X.shape[0] or 1.0
 
 
 def inner_products(A: Features, B: Features) -> Array:

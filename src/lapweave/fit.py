@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from lapweave.arrays import UNLABELED, Array, Features, Labels
+from lapweave.copies import Copies
 from lapweave.distances import unit_length
 from lapweave.neighbors import DEFAULT_K
 
@@ -30,20 +32,33 @@ def decide(scores: Array, classes: Array) -> Labels:
 
 @dataclass(eq=False)
 class NeighborMean:
-    """Give a new point the weighted mean of its nearest fitted points' scores."""
+    """Give a new point the weighted mean of its nearest distinct points' scores."""
 
     X: Features
     scores: Array
     k: int | None = None
     cosine: bool = False
 
-    def __call__(self, new: Features) -> Array:
-        from lapweave.search.exact import exact_neighbors
+    @cached_property
+    def _copies(self) -> Copies:
+        return Copies.of(self._placed(self.X))
 
-        X, new = (unit_length(self.X), unit_length(new)) if self.cosine else (self.X, new)
-        indices, distances = exact_neighbors(X, min(self.k or DEFAULT_K, X.shape[0]), new)
+    def _placed(self, X: Features) -> Features:
+        return unit_length(X) if self.cosine else X
+
+    def __call__(self, new: Features) -> Array:
+        from lapweave.search.exact import among_distinct  # which loads numba
+
+        copies = self._copies
+        indices, distances = among_distinct(
+            self._placed(copies.once(self.X)),
+            copies.once(copies.index),
+            min(self.k or DEFAULT_K, len(copies)),
+            self._placed(new),
+        )
+        scores = copies.mean(self.scores) if copies.found else self.scores
         # With inverse squared distances, a fitted point gets its own scores back.
         nearest = distances[:, :1]
         weights = np.divide(nearest, distances, out=np.ones_like(distances), where=distances > 0)
         weights /= weights.sum(axis=1, keepdims=True)
-        return np.einsum("mk,mkc->mc", weights, self.scores[indices])
+        return np.einsum("mk,mkc->mc", weights, scores[indices])

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import MappingProxyType
 from typing import Any, Literal
@@ -10,19 +10,28 @@ from typing import Any, Literal
 import numpy as np
 from scipy import sparse
 
-from lapweave.arrays import Array, Features, Matrix, as_matrix, is_symmetric, read_only
+from lapweave.arrays import Array, Features, Matrix, as_matrix, read_only
 from lapweave.copies import Copies, shuffled_positions
+from lapweave.definiteness import require_regularizer
 from lapweave.distances import unit_length
 from lapweave.errors import InputError
+from lapweave.lifting import STIFFNESS, lifted
 from lapweave.memory import require_memory
-from lapweave.neighbors import Neighbors, checked_k, is_approximate, search, search_within
+from lapweave.neighbors import (
+    APPROXIMATE_FROM,
+    Neighbors,
+    checked_k,
+    is_approximate,
+    search,
+    search_within,
+)
 from lapweave.options import Count, Options
 from lapweave.registry import Part, keyword_options
 from lapweave.sharing import remember, shared
 
 GRAPH_BYTES = 2**30
 
-MatrixSource = Callable[[str, Options], Matrix | None]  # by regularizer and options
+MatrixSource = Callable[[str, Options], Matrix | None]  # a `Graph.matrix`, by name and options
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +45,7 @@ class Points:
     edges: sparse.csr_array | None = None  # a user's own graph
     views: dict[str, slice] = field(default_factory=dict)
     class_groups: Array | None = None  # made from hidden labels; see `marks`
-    searched: dict[bool, Neighbors] = field(default_factory=dict)  # the widest, by approximation
+    searched: dict[bool, Neighbors] = field(default_factory=dict)  # see `nearest_distinct`
     stored_matrix: MatrixSource = lambda name, options: None
     _graphs: dict[Hashable, "Graph"] = field(default_factory=dict)
 
@@ -81,6 +90,25 @@ class Points:
             None if self.class_groups is None else self.class_groups[rows],
         )
 
+    @property
+    def plain(self) -> "Points":
+        """The features alone, without a given graph or class groups."""
+        return self if self.edges is None and self.class_groups is None else self._plain
+
+    @cached_property
+    def _plain(self) -> "Points":
+        return Points(self.X, searched=self.searched)
+
+    @property
+    def ranks(self) -> Array:
+        """Each row's place in an order by content, for settling ties. Copies share a place."""
+        return (self.plain if self.edges is None else self).copies.index
+
+    @cached_property
+    def nodes(self) -> Copies:
+        """A neighbor graph's nodes: the distinct rows, or without copies the rows as they are."""
+        return self.copies if self.copies.found else Copies.none(len(self))
+
     @cached_property
     def directions(self) -> "Points":
         return Points(unit_length(self.X), class_groups=self.class_groups)
@@ -90,19 +118,38 @@ class Points:
         return Points(self.X[:, self.views[name]].copy(), class_groups=self.class_groups)
 
     def nearest(self, k: int | None, exact: bool = False) -> Neighbors:
-        k, approximate = checked_k(k, len(self)), is_approximate(self.X, exact)
+        """Each row's nearest other rows, its own copies first."""
+        found, nodes = self.nearest_distinct(k, exact), self.plain.nodes
+        if not nodes.found:
+            return found
+        k = checked_k(k, len(self))
+        return Neighbors(*nodes.neighbors_of_rows(found.indices, found.distances, k))
+
+    def nearest_distinct(self, k: int | None, exact: bool = False) -> Neighbors:
+        """Neighbors among `plain.nodes`: k each, or all the others if there are fewer.
+
+        `searched` keeps the widest search, under whether it was approximate.
+        """
+        nodes, approximate = self.plain.nodes, self.is_approximate(exact)
+        k = min(checked_k(k, len(self)), len(nodes) - 1)
         if approximate not in self.searched or self.searched[approximate].k < k:
-            self.searched[approximate] = search(self.X, k, exact)
+            self.searched[approximate] = search(nodes.once(self.X), k, exact)
         return self.searched[approximate].first(k)
+
+    def is_approximate(self, exact: bool) -> bool:
+        """Whether the search among the distinct rows gives up exactness."""
+        return is_approximate(self.features, exact) and len(self.plain.nodes) >= APPROXIMATE_FROM
 
     @shared()
     def neighbors(self, k: int | None, mutual: bool, within_groups: bool, exact: bool) -> Neighbors:
         if not within_groups:
-            found = self.nearest(k, exact)
+            found = self.nearest_distinct(k, exact)
         elif self.class_groups is None:
             raise InputError("`within_groups` needs a dataset with `class_groups`")
         else:
-            found = search_within(self.X, checked_k(k, len(self)), self.class_groups)
+            X, groups = self.nodes.once(self.X), self.nodes.once(self.class_groups)
+            found = search_within(X, checked_k(k, len(self)), groups)
+        found = replace(found, counts=self.nodes.counts if self.nodes.found else None)
         return found.mutual() if mutual else found
 
     def graph(
@@ -124,11 +171,14 @@ class Points:
 
 @dataclass(frozen=True, eq=False)
 class Graph:
+    """`matrix` has a row for each of `nodes`, where copies count once; `L`, for each point."""
+
     points: Points
     regularizer: Part | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
     edit: Matrix | None = None  # stands in for the regularizer's own matrix
     notes: dict[str, Any] = field(default_factory=dict)
+    edit_nodes: Copies | None = None  # what the edit's rows stand for, if not for the points
 
     @property
     def X(self) -> Features:
@@ -137,7 +187,28 @@ class Graph:
     @property
     def L(self) -> Matrix:
         # A new sparse array each time, since assigning to its attributes cannot be forbidden.
+        return read_only(self._lifted)
+
+    @property
+    def matrix(self) -> Matrix:
         return read_only(self._matrix)
+
+    @cached_property
+    def nodes(self) -> Copies:
+        if self.edit is not None:
+            return self.edit_nodes or Copies.none(len(self.points))
+        assert self.regularizer is not None
+        if _uses_edges(self.points, self.regularizer):
+            return Copies.none(len(self.points))
+        return _searched(self.points, self.options.get("within_groups", False)).nodes
+
+    def matrix_on(self, nodes: Copies, stiffness: float = STIFFNESS) -> Matrix:
+        """The matrix on nodes that tell apart at least the rows that its own do."""
+        return lifted(self.matrix, self.nodes.index[nodes.first], stiffness)
+
+    @cached_property
+    def _lifted(self) -> Matrix:
+        return lifted(self._matrix, self.nodes.index)
 
     @cached_property
     def _matrix(self) -> Matrix:
@@ -150,7 +221,18 @@ class Graph:
         return read_only(L)
 
     def edited(self, L: Matrix, **notes: Any) -> "Graph":
+        """The graph with another n by n matrix."""
+        L = as_matrix(L, "an edited matrix")
+        if L.shape[0] != len(self.points):
+            raise InputError(
+                f"an edited matrix has {L.shape[0]} rows for {len(self.points)} points"
+            )
+        require_regularizer(L, "an edited matrix")
         return Graph(self.points, self.regularizer, self.options, L, notes)
+
+    def edited_on(self, nodes: Copies, matrix: Matrix, **notes: Any) -> "Graph":
+        """The graph with another matrix on `nodes`, which is known to be semi-definite."""
+        return Graph(self.points, self.regularizer, self.options, matrix, notes, nodes)
 
     def remembered(self, key: Hashable, edit: Callable[[], "Graph"]) -> "Graph":
         """Share an edit, and what learners derive from it, among the splits that ask for it."""
@@ -165,11 +247,25 @@ class Graph:
 
 
 def _surroundings(edges: sparse.csr_array) -> Array:
-    """Each node's numbers of walks of one to four steps, which tell most nodes apart."""
+    """What tells most nodes apart: their numbers of short walks, and their heaviest edges."""
     linked, walks = (edges != 0).astype(np.int64), [np.ones(edges.shape[0], np.int64)]
     for _ in range(4):
         walks.append(linked @ walks[-1])  # in integers, where the order of a sum does not matter
-    return np.column_stack(walks[1:])
+    return np.column_stack([*walks[1:], edges.max(axis=1).toarray()])
+
+
+def _uses_edges(points: Points, regularizer: Part) -> bool:
+    return points.edges is not None and regularizer.takes_graph
+
+
+def _searched(points: Points, within_groups: bool) -> Points:
+    """The points with no more than the search uses, so that nothing else tells copies apart."""
+    return _grouped(points) if within_groups else points.plain
+
+
+@shared()
+def _grouped(points: Points) -> Points:
+    return Points(points.X, class_groups=points.class_groups)
 
 
 def _build(
@@ -184,19 +280,32 @@ def _build(
     exact: bool = False,
     **own: Any,
 ) -> Matrix:
-    if points.edges is not None and regularizer.takes_graph:
-        none = np.empty((len(points), 0))
-        X, neighbors = points.features, Neighbors(none, none, given=points.edges)
+    if points.edges is not None and _uses_edges(points, regularizer):
+        # In units of its heaviest edge, a given graph's weights are at most 1, as heat weights are.
+        none, given = np.empty((len(points), 0)), points.edges / (points.edges.max() or 1)
+        return _regularized(
+            regularizer, points.features, Neighbors(none, none, given=given), power, own
+        )
+    rows = _searched(points, within_groups)
+    points = rows.directions if metric == "cosine" else rows
+    if len(points.nodes) == 1 < len(points):
+        L = sparse.csr_array((1, 1))
     else:
-        points = points.directions if metric == "cosine" else points
-        X, neighbors = points.X, points.neighbors(k, mutual, within_groups, exact)
-    what = f"the matrix of {regularizer.name}"
-    L = as_matrix(regularizer.function(X, neighbors, **deepcopy(own)), what)
-    if L.shape[0] != len(points):
-        raise InputError(f"{what} has {L.shape[0]} rows for {len(points)} points")
+        neighbors = points.neighbors(k, mutual, within_groups, exact)
+        L = _regularized(regularizer, read_only(points.nodes.once(points.X)), neighbors, power, own)
+    # Rows that differ can have one direction.
+    return lifted(L, points.nodes.index[rows.nodes.first])
+
+
+def _regularized(
+    regularizer: Part, X: Features | None, neighbors: Neighbors, power: int, options: Options
+) -> Matrix:
+    what, n = f"the matrix of {regularizer.name}", len(neighbors.indices)
+    L = as_matrix(regularizer.function(X, neighbors, **deepcopy(options)), what)
+    if L.shape[0] != n:
+        raise InputError(f"{what} has {L.shape[0]} rows for {n} points")
     if not regularizer.is_built_in:
-        if not is_symmetric(L):
-            raise InputError(f"{what} is not symmetric")
+        require_regularizer(L, what)
         L = L.copy()  # a plugin may keep its matrix, and change it for the next setting
     return L if power == 1 else _iterated(L, power)
 

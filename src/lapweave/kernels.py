@@ -7,6 +7,7 @@ import numpy as np
 from scipy import linalg
 
 from lapweave.arrays import Array, Features, blocks, dense, is_symmetric
+from lapweave.copies import Copies
 from lapweave.distances import inner_products, squared_distances, total_variance
 from lapweave.errors import InputError
 from lapweave.graph import Points
@@ -41,10 +42,15 @@ class Similarity:
 
 @dataclass(frozen=True, eq=False)
 class Coordinates:
-    R: Array  # n by m
+    R: Array  # a row for each of `nodes`
+    nodes: Copies
     similarity: Similarity
     triangle: Array  # R's rows of the basis points
     landmarks: int | None
+
+    def at(self, rows: Array) -> Array:
+        """The coordinates of some of the points."""
+        return self.R[self.nodes.index[rows]]
 
     def expansion(self, w: Array) -> Array:
         """The weights on the basis points of the function R w."""
@@ -55,28 +61,32 @@ class Coordinates:
 def coordinates(
     points: Points, name: KernelName, gamma: float | None, gamma_scale: float, landmarks: int | None
 ) -> Coordinates:
-    X, n = points.X, len(points)
+    X, nodes = points.X, points.plain.nodes
+    n = len(nodes)
     m = n if landmarks is None else min(n, landmarks)
     instead = "leave `exact` off, or lower `landmarks`"
     require_memory(8 * (2 * n * m + 4 * m**2), f"a kernel of {n:,} by {m:,} points", instead)
-    if name == "precomputed" and (X.shape[1] != n or not is_symmetric(X)):
+    if name == "precomputed" and (X.shape[1] != len(points) or not is_symmetric(X)):
         raise InputError(f"a precomputed kernel must be square and symmetric; got shape {X.shape}")
     width = gamma_scale * (1 / total_variance(X) if gamma is None else gamma)
 
     def to(rows: Array) -> Similarity:
         return Similarity(name, width, rows if name == "precomputed" else X[rows])
 
-    rows = np.arange(n) if m == n else np.random.default_rng(0).choice(n, m, replace=False)
+    drawn = np.random.default_rng(0).choice(n, m, replace=False)
+    rows = nodes.first if m == n else points.plain.copies.first[drawn]
     candidates = to(rows)
     K = candidates(X[rows] if name == "precomputed" else candidates.basis)
     if not K.diagonal().max() > 0:
         raise InputError("the kernel is zero everywhere")
-    # Pivoting stops at the kernel's numerical rank, so duplicate rows and low rank do no harm.
+    # Pivoting stops at the kernel's numerical rank, so a low rank does no harm.
     C, pivots, rank, _ = linalg.lapack.dpstrf(K, tol=1e-12 * K.diagonal().max(), lower=True)
     C, similarity = np.tril(C[:, :rank]), to(rows[pivots[:rank] - 1])
     if m == n:
-        return Coordinates(C[np.argsort(pivots)], similarity, C[:rank], None)
+        return Coordinates(C[np.argsort(pivots)], nodes, similarity, C[:rank], None)
     R, triangle = np.empty((n, rank)), np.asfortranarray(C[:rank])
     for part in blocks(n, rank // 4):
-        R[part] = linalg.solve_triangular(triangle, similarity(X[part]).T, lower=True).T
-    return Coordinates(R, similarity, triangle, m)
+        R[part] = linalg.solve_triangular(
+            triangle, similarity(X[nodes.first[part]]).T, lower=True
+        ).T
+    return Coordinates(R, nodes, similarity, triangle, m)

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from lapweave.arrays import UNLABELED, Array, Labels, Matrix, as_features, as_matrix, is_symmetric
+from lapweave.arrays import UNLABELED, Array, Labels, Matrix, as_features, as_matrix
 from lapweave.checking import checked
+from lapweave.definiteness import require_regularizer
 from lapweave.errors import InputError
 from lapweave.fit import decide
 from lapweave.graph import Graph, Points
@@ -18,7 +19,8 @@ from lapweave.weights import as_edge_weights
 def nearest_neighbors(X: Any, k: int | None = None, *, exact: bool = True) -> tuple[Array, Array]:
     """Return the indices of each row's k nearest other rows, and their squared distances.
 
-    Ties go to the lower index. With `exact=False`, a search of 100,000 rows or more is approximate.
+    Of equally near rows the lexicographically first comes first, and copies of a row take turns.
+    With `exact=False`, a search of 100,000 rows or more is approximate.
     """
     X = as_features(X)
     found = search(X, checked_k(k, X.shape[0]), exact)
@@ -26,7 +28,10 @@ def nearest_neighbors(X: Any, k: int | None = None, *, exact: bool = True) -> tu
 
 
 def build_matrix(regularizer: str, X: Any = None, *, graph: Any = None, **options: Any) -> Matrix:
-    """Return a regularizer's n by n matrix, from features or from the edge weights `graph`."""
+    """Return a regularizer's n by n matrix, from features or from the edge weights `graph`.
+
+    Those are first divided by the largest of them, so that their units do not matter.
+    """
     if find(regularizer).kind != "regularizer":
         raise InputError(f"{regularizer} is a {find(regularizer).kind}, and builds no matrix")
     method = Method.named(regularizer)
@@ -40,8 +45,7 @@ def transduce(L: Any, y: Any, *, label_weight: float = 1e4) -> Labels:
     Returns labels of the same shape, with -1 where no label reaches.
     """
     L, y = as_matrix(L, "L"), np.asarray(y)
-    if not is_symmetric(L):
-        raise InputError("L must be symmetric")
+    require_regularizer(L, "L")
     if y.ndim not in (1, 2) or y.shape[-1] != L.shape[0]:
         raise InputError(f"y must be ({L.shape[0]},) or (splits, {L.shape[0]}); got {y.shape}")
     if y.dtype.kind not in "iuf" or (y.dtype.kind == "f" and (y % 1).any()) or y.min() < UNLABELED:

@@ -14,7 +14,6 @@ from lapweave.arrays import UNLABELED, Labels, read_only
 from lapweave.errors import InputError
 from lapweave.fit import Fit, NeighborMean
 from lapweave.graph import GRAPH_OPTIONS, Graph, Points
-from lapweave.neighbors import is_approximate
 from lapweave.options import Options, Share
 from lapweave.pairs import Pairs, Supervision
 from lapweave.registry import Part, find
@@ -116,7 +115,7 @@ class Method:
         if fit.extend is None and X is not None:
             cosine = options.get("metric") == "cosine"
             fit.extend = NeighborMean(X, fit.scores, options.get("k"), cosine)
-        if self.regularizer and is_approximate(X, options.get("exact", False)):
+        if self.regularizer and graph.points.is_approximate(options.get("exact", False)):
             fit.notes["approximate_neighbors"] = True
         fit.classes, fit.notes = classes, graph.notes | fit.notes
         return fit

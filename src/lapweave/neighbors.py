@@ -21,9 +21,10 @@ class Neighbors:
     kept: Array | None = None  # where only some count, which ones
     given: sparse.csr_array | None = None  # a user's own edge weights, in place of a search
     work: dict[Any, Any] = field(default_factory=dict)  # what a regularizer shares across options
+    counts: Array | None = None  # where rows repeat, how many each point stands for
 
     def __post_init__(self) -> None:
-        for name in ("indices", "distances", "kept", "given"):
+        for name in ("indices", "distances", "kept", "given", "counts"):
             object.__setattr__(self, name, read_only(getattr(self, name)))
 
     @property
@@ -35,20 +36,33 @@ class Neighbors:
         """The mean squared distance to a neighbor, which default bandwidths and ridges follow."""
         return float(self.distances.mean()) or 1.0
 
+    @property
+    def importance(self) -> Array:
+        """Each point's weight in a regularizer: the root of its count, scaled to a mean of 1.
+
+        Counts show where the data is dense, but in full they let a few common rows decide all.
+        """
+        roots = np.ones(len(self.indices)) if self.counts is None else np.sqrt(self.counts)
+        return roots / roots.mean()
+
     def first(self, k: int) -> "Neighbors":
-        return Neighbors(self.indices[:, :k], self.distances[:, :k])
+        return Neighbors(self.indices[:, :k], self.distances[:, :k], counts=self.counts)
 
     def mutual(self) -> "Neighbors":
         """Keep a neighbor only if the point is its neighbor too."""
         n = len(self.indices)
         rows = np.arange(n)[:, None]
         kept = np.isin(rows * n + self.indices, self.indices * n + rows)
-        return Neighbors(self.indices, self.distances, kept)
+        return Neighbors(self.indices, self.distances, kept, counts=self.counts)
 
     def edges(self, weights: Array) -> sparse.csr_array:
         """The directed graph from each point to its neighbors, with these n by k weights."""
         n = len(self.indices)
-        columns, starts = self.indices.astype(np.int32), np.arange(n + 1, dtype=np.int32) * self.k
+        index_type = sparse.get_index_dtype(maxval=n * self.k)
+        columns, starts = (
+            self.indices.astype(index_type),
+            np.arange(n + 1, dtype=index_type) * self.k,
+        )
         W = sparse.csr_array((weights.flatten(), columns.ravel(), starts), (n, n))
         W.sort_indices()
         return W

@@ -23,6 +23,8 @@ def sum_patches(neighbors: Neighbors, local: Callable[[Array], Array]) -> sparse
             matrices = np.empty((len(group), size, size))
             for part in blocks(len(group), 8 * size**2):
                 matrices[part] = _symmetrized(local(group[part]))
+            if neighbors.counts is not None:
+                matrices *= neighbors.importance[group[:, 0], None, None]
             sums.append(_scattered(matrices, group, n))
     return sum(sums[1:], sums[0])
 

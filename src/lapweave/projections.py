@@ -25,7 +25,9 @@ class Projection:
         """The leading axes; by default, those that hold 95% of the variance."""
         if count is None:
             total = np.cumsum(self.variances)
-            count = 1 + int(np.searchsorted(total, KEPT_VARIANCE * total[-1]))
+            last = self.variances[np.searchsorted(total, KEPT_VARIANCE * total[-1])]
+            # Cutting between equal variances would keep an arbitrary part of their space.
+            count = int(np.sum(self.variances >= last * (1 - 1e-9)))
         parts = self.axes, self.projected, self.variances
         return Projection(self.center, *(part[..., :count] for part in parts))
 
@@ -45,7 +47,11 @@ def principal_axes(Z: Array) -> tuple[Array, Array]:
 
 @shared()
 def principal_components(points: Points) -> Projection:
-    center = points.X.mean(axis=0)
-    Z = dense(points.X) - center
+    # In the order of content, so that among equal variances rounding always picks the same axes.
+    copies = points.plain.copies
+    Z = dense(points.X[copies.first.repeat(copies.counts)])
+    center = Z.mean(axis=0)
+    Z -= center
     variances, axes = principal_axes(Z)
-    return Projection(center, axes, Z @ axes, variances)
+    last_copies = np.cumsum(copies.counts) - 1
+    return Projection(center, axes, (Z @ axes)[last_copies[copies.index]], variances)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lapweave.arrays import Array, Labels
-from lapweave.fit import Fit
+from lapweave.fit import Fit, NeighborMean
 from lapweave.graph import Points
 
 
@@ -16,8 +16,6 @@ def everywhere(fit: Fit, points: Points, y: Labels) -> Array:
     if points.features is None or unreached.all():
         fit.scores[unreached] = np.bincount(y[y >= 0]) / np.sum(y >= 0)
     elif unreached.any():
-        from lapweave.search.exact import exact_neighbors  # which loads numba
-
-        nearest = exact_neighbors(points.X[~unreached], 1, points.X[unreached])[0][:, 0]
-        fit.scores[unreached] = fit.scores[~unreached][nearest]
+        nearest = NeighborMean(points.X[~unreached], fit.scores[~unreached], k=1)
+        fit.scores[unreached] = nearest(points.X[unreached])
     return unreached

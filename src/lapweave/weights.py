@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from lapweave.arrays import as_matrix, is_symmetric
+from lapweave.arrays import as_matrix
 from lapweave.errors import InputError
 from lapweave.neighbors import Neighbors
 
@@ -31,6 +31,8 @@ def heat_weights(
     weights = np.exp(-neighbors.distances / (t_scale * bandwidth))
     if neighbors.kept is not None:
         weights *= neighbors.kept
+    if neighbors.counts is not None:
+        weights *= np.sqrt(neighbors.importance[:, None] * neighbors.importance[neighbors.indices])
     W = neighbors.edges(weights)
     return W.maximum(W.T)
 
@@ -53,7 +55,9 @@ def as_edge_weights(W: Any) -> sparse.csr_array:
     W = sparse.csr_array(as_matrix(W, "a graph"))
     if W.min() < 0:
         raise InputError("a graph's weights must not be negative")
-    if not is_symmetric(W):
+    W = W - sparse.diags_array(W.diagonal(), format="csr")
+    both = W.maximum(W.T)
+    # Edge by edge, and with room for weights that were computed in single precision.
+    if (abs(W - W.T) - 1e-5 * both).max() > 0:
         warnings.warn("the graph is directed; each edge now counts both ways", stacklevel=2)
-    W = W.maximum(W.T)
-    return W - sparse.diags_array(W.diagonal(), format="csr")
+    return both

@@ -8,4 +8,4 @@ from lapweave.registry import learner
 @learner("knn", matrix="unused")
 def nearest_neighbor(graph: Graph, y: Labels) -> Fit:
     """Take the class of the nearest labeled point."""
-    return nearest_label(graph.X, y)
+    return nearest_label(graph.points, y)

@@ -2,7 +2,7 @@ import numpy as np
 from scipy import linalg
 
 from lapweave.arrays import Labels, one_hot
-from lapweave.baselines._nearest import nearest_label_along
+from lapweave.baselines._nearest import nearest_label
 from lapweave.fit import Fit
 from lapweave.graph import Graph, Points
 from lapweave.options import Count
@@ -19,7 +19,7 @@ def discriminant_nearest_neighbor(
 ) -> Fit:
     """Take the class of the nearest labeled point, along Fisher's discriminants."""
     projection = _discriminants(graph.points, y.astype(np.intp).tobytes())
-    return nearest_label_along(projection.first(n_components or max(1, y.max())), y)
+    return nearest_label(graph.points, y, projection.first(n_components or max(1, y.max())))
 
 
 @shared(keep=32)

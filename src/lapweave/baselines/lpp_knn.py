@@ -2,7 +2,7 @@ import numpy as np
 from scipy import linalg
 
 from lapweave.arrays import Labels
-from lapweave.baselines._nearest import nearest_label_along
+from lapweave.baselines._nearest import nearest_label
 from lapweave.fit import Fit
 from lapweave.graph import Graph, Points
 from lapweave.options import Count, Positive
@@ -27,17 +27,24 @@ def locality_nearest_neighbor(
     space any labeling of the neighbor graph can be fitted, noise included.
     """
     projection = _locality_preserving(graph.points, k, t)
-    return nearest_label_along(projection.first(n_components or projection.axes.shape[1]), y)
+    return nearest_label(
+        graph.points, y, projection.first(n_components or projection.axes.shape[1])
+    )
 
 
 @shared()
 def _locality_preserving(points: Points, k: int | None, t: float | None) -> Projection:
     start = principal_components(points).first(None)
-    W = heat_weights(points.nearest(min(5, len(points) - 1) if k is None else k), t, 1, False)
+    nodes = points.plain.nodes
+    if len(nodes) == 1:
+        return start
+    neighbors = points.nearest_distinct(min(5, len(points) - 1) if k is None else k)
+    W = heat_weights(neighbors, t, 1, False)
     degree = W.sum(axis=1)
     if not degree.any():
         raise ArithmeticError("every edge weight underflows; raise t")
-    Z = start.projected - np.average(start.projected, axis=0, weights=degree)
+    Z = nodes.once(start.projected)
+    Z = Z - np.average(Z, axis=0, weights=degree)
     variances, axes = principal_axes(Z * np.sqrt(degree / degree.mean())[:, None])
     whiten = axes / np.sqrt(variances)
     Z = Z @ whiten

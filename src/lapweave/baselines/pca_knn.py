@@ -1,5 +1,5 @@
 from lapweave.arrays import Labels
-from lapweave.baselines._nearest import nearest_label_along
+from lapweave.baselines._nearest import nearest_label
 from lapweave.fit import Fit
 from lapweave.graph import Graph
 from lapweave.options import Count
@@ -12,4 +12,4 @@ def principal_nearest_neighbor(
     graph: Graph, y: Labels, *, n_components: Count | None = None
 ) -> Fit:
     """Take the class of the nearest labeled point, along the principal components of all points."""
-    return nearest_label_along(principal_components(graph.points).first(n_components), y)
+    return nearest_label(graph.points, y, principal_components(graph.points).first(n_components))

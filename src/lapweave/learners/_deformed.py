@@ -48,7 +48,7 @@ class Deformation:
     U: Array | None
 
     def phi(self, rows: Array) -> Array:
-        R = self.coordinates.R[rows]
+        R = self.coordinates.at(rows)
         return R if self.U is None else R @ self.U
 
 
@@ -68,7 +68,7 @@ class Setting:
         w = w if U is None else U @ w
         extend = Expansion(coordinates.similarity, coordinates.expansion(w), intercept)
         notes = {"landmarks": coordinates.landmarks} if coordinates.landmarks else {}
-        return Fit(coordinates.R @ w + intercept, extend, notes)
+        return Fit(coordinates.nodes.spread(coordinates.R @ w + intercept), extend, notes)
 
 
 @dataclass(frozen=True)
@@ -93,17 +93,17 @@ def setting_of(
     exact: bool = False,
 ) -> Setting:
     n = len(graph.points)
-    if landmarks is None and n > EXACT_UP_TO and not exact:
+    if landmarks is None and len(graph.points.plain.nodes) > EXACT_UP_TO and not exact:
         landmarks = LANDMARKS
     basis = coordinates(graph.points, kernel, gamma, gamma_scale, landmarks)
     if kernel == "precomputed" and graph.regularizer and graph.edit is None:
         graph = graph.on(_in_kernel_space(basis))  # a kernel's rows are no features
-    size = 1.0 if kernel == "rbf" else float(squared_norms(basis.R).mean())
+    size = 1.0 if kernel == "rbf" else float(basis.nodes.spread(squared_norms(basis.R)).mean())
     gamma_a = DEFAULT_GAMMA_A * size if gamma_a is None else gamma_a
     if graph.regularizer is None or gamma_i == 0:
         return Setting(_undeformed(basis), 0.0, gamma_a)
     if gamma_i is None:
-        r = DEFAULT_DEFORMATION / size / (graph.varied().L.diagonal().mean() or 1)
+        r = DEFAULT_DEFORMATION / size / (graph.varied().matrix.diagonal().mean() or 1)
     else:
         r = gamma_i / (gamma_a * n**2)
     # Rounded, so that equal ratios on a grid are recognized as equal.
@@ -112,7 +112,7 @@ def setting_of(
 
 @shared()
 def _in_kernel_space(basis: Coordinates) -> Points:
-    return Points(basis.R)
+    return Points(basis.nodes.spread(basis.R))
 
 
 @shared()
@@ -122,11 +122,13 @@ def _undeformed(basis: Coordinates) -> Deformation:
 
 @shared(keep=2)
 def _deformation(graph: Graph, basis: Coordinates) -> Deformation:
-    L, R = graph.L, basis.R
+    L, R = graph.matrix, basis.R
+    if not np.array_equal(graph.nodes.index, basis.nodes.index):
+        R = basis.at(graph.nodes.first)
     M = sum(R[part].T @ (L[part] @ R) for part in blocks(len(R), R.shape[1] // 8))
     s, U = linalg.eigh(M, overwrite_a=True, check_finite=False, driver="evd")
     if s[0] < -1e-7 * abs(s[-1]) - 1e-12 * abs(L).max() * np.vdot(R, R):
-        raise ArithmeticError("the regularizer's matrix is not positive semi-definite")
+        raise InputError("the regularizer's matrix is not positive semi-definite")
     # A large r would magnify rounding noise in the null space into a real penalty.
     return Deformation(basis, np.where(s > 1e-14 * s[-1], s, 0), U)
 
@@ -178,9 +180,11 @@ def grid_scores(
     rows = np.flatnonzero(y >= 0)
     T = targets(y[rows])
     scores = np.zeros((len(settings), *T.shape))
+    # The solvers stop early here, at a point that depends on the order of their rows.
+    order = np.lexsort([y[rows], graph.points.ranks[rows]])
     for K, indices, gammas in kernels_on(rows, graph, settings):
         for held in held_out:
-            rest = np.delete(np.arange(len(rows)), held)
+            rest = order[~np.isin(order, held)]
             solutions = path(K[np.ix_(rest, rest)], T[rest], len(rest) * gammas)
             across = K[np.ix_(held, rest)]
             for index, (A, b, converged) in zip(indices, solutions, strict=True):
@@ -193,4 +197,5 @@ def cross_validation(path: Path) -> Callable[..., Array]:
 
 
 def _cross_validate(path: Path, graph: Graph, y: Labels, settings: Sequence[Options]) -> Array:
-    return grid_scores(path, graph, y, settings, stratified_folds(y[y >= 0]))
+    folds = stratified_folds(y[y >= 0], ranks=graph.points.ranks[y >= 0])
+    return grid_scores(path, graph, y, settings, folds)

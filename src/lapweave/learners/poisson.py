@@ -7,6 +7,7 @@ from annotated_types import Ge, Le
 from scipy import sparse
 
 from lapweave.arrays import Array, Labels
+from lapweave.copies import Copies
 from lapweave.errors import InputError
 from lapweave.graph import Graph
 from lapweave.registry import learner
@@ -30,41 +31,46 @@ def poisson_learning(
     authors' iteration avoids that by stopping early. Each connected component has its own mean;
     one whose labels are all of one class takes that class.
     """
-    rates = damping * np.mean(Y >= 0, axis=1)
+    nodes = graph.nodes
+    rates = damping * np.mean(nodes.sum(Y.T >= 0) > 0, axis=0)
     if np.ptp(rates) == 0:
-        return _scores(_system(graph, rates[0]), Y, Y.max() + 1)
+        return _scores(_system(graph, rates[0]), nodes, Y, Y.max() + 1)
     F = np.empty((*Y.shape, Y.max() + 1))
     for rate in np.unique(rates):
-        F[rates == rate] = _scores(_system(graph, rate), Y[rates == rate], F.shape[2])
+        F[rates == rate] = _scores(_system(graph, rate), nodes, Y[rates == rate], F.shape[2])
     return F
 
 
-def _scores(system: System, Y: Labels, classes: int) -> Array:
-    labels, component = np.ascontiguousarray(Y.T), system.component
-    rows, splits = np.nonzero(labels >= 0)
-    Q, index = np.eye(classes)[labels[rows, splits]], np.full(labels.shape, -1, np.int32)
+def _scores(system: System, nodes: Copies, Y: Labels, classes: int) -> Array:
+    component, (points, splits) = system.component, np.nonzero(Y.T >= 0)
+    rows, Q = nodes.index[points], np.eye(classes)[Y[splits, points]]
     counts = np.zeros((component.max() + 1, len(Y), classes))
     np.add.at(counts, (component[rows], splits), Q)
     shares = counts / np.maximum(counts.sum(axis=2, keepdims=True), 1)
-    index[rows, splits] = np.arange(len(rows))
-    F = solve_unanchored(system, Sources(index, Q - shares[component[rows], splits])).scores
+    # A node's source is the sum of its labeled copies' sources.
+    labeled, index = Copies.by(rows * len(Y) + splits), np.full((len(nodes), len(Y)), -1, np.int32)
+    index[rows, splits] = labeled.index
+    sources = (
+        labeled.sum(Q) - labeled.counts[:, None] * shares[component[rows], splits][labeled.first]
+    )
+    F = solve_unanchored(system, Sources(index, sources)).scores
 
     # A class with no label in a component cannot win there; a lone class takes all of it.
     partial = np.flatnonzero(((shares == 0) | (shares == 1)).any(axis=(1, 2))[component])
     local = shares[component[partial]]
     scores = np.where(local == 1, 1, F[partial])
     F[partial] = np.where(local > 0, scores, np.minimum(scores.min(axis=2, keepdims=True), 0))
-    return F.transpose(1, 0, 2)
+    return nodes.spread(F).transpose(1, 0, 2)
 
 
 @shared(keep=2)
 def _system(graph: Graph, rate: float) -> System:
     """L + τD, in units of the strongest edge."""
-    L = sparse.csr_array(graph.L)
+    L = sparse.csr_array(graph.matrix)
     if np.abs(L.sum(axis=1)).max() > 1e-8 * L.diagonal().max():
         raise InputError("poisson needs a matrix whose rows sum to zero, such as lap or tcpa")
     W = sparse.diags_array(L.diagonal(), format="csr") - L
-    W.data /= abs(W).max()
+    W.data /= abs(W).max() or 1
     W.data[np.abs(W.data) <= NEGLIGIBLE] = 0
     degree = W.sum(axis=1)
     # A point without edges has no source, so any positive diagonal gives it a score of zero.

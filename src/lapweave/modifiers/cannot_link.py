@@ -14,10 +14,13 @@ def flip_cannot_links(graph: Graph, supervision: Supervision) -> Graph:
     """
 
     def edit() -> Graph:
-        L = sparse.csr_array(graph.L)
+        nodes = graph.nodes
+        L = sparse.csr_array(graph.matrix)
         if sparse.triu(L, 1).max() > 0:
             raise InputError("cannot_link stays semi-definite only on a Laplacian: use lap or nlap")
-        flipped = L.multiply(adjacency(supervision.pairs.cannot_link, len(graph.points)))
-        return graph.edited(L - 2 * flipped, constraints_acted=int(flipped.count_nonzero()) // 2)
+        flipped = L.multiply(adjacency(nodes.index[supervision.pairs.cannot_link], len(nodes)))
+        return graph.edited_on(
+            nodes, L - 2 * flipped, constraints_acted=int(flipped.count_nonzero()) // 2
+        )
 
     return graph.remembered((__name__, supervision.pairs), edit)

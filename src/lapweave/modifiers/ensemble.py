@@ -13,6 +13,7 @@ from lapweave.pairs import Supervision
 from lapweave.registry import modifier
 
 SETTLED = 1e-3
+LEAST_TOTAL = 0.1
 
 
 @modifier("ensemble")
@@ -30,19 +31,24 @@ def learned_ensemble(
     one member per view of the dataset. While other options are tuned, the weights stay equal.
     """
     graphs = _members(graph, members)
-    matrices = equal_traces([member.L for member in graphs.values()])
+    nodes = max((member.nodes for member in [graph, *graphs.values()]), key=len)
+    # Rows that are copies in one view only are neighbors there, and must not be held together.
+    matrices = equal_traces([member.matrix_on(nodes, stiffness=1) for member in graphs.values()])
 
     def combined(weights: Array) -> Graph:
-        L = sum(weight**exponent * L for weight, L in zip(weights, matrices, strict=True))
+        # A large exponent would shrink the whole sum until it no longer regularizes.
+        shares = (weights / weights.max()) ** exponent
+        factors = shares * max(weights.max() ** exponent, LEAST_TOTAL / shares.sum())
+        L = sum(factor * L for factor, L in zip(factors, matrices, strict=True))
         named = {f"weight:{name}": float(w) for name, w in zip(graphs, weights, strict=True)}
-        return graph.edited(L, **named)
+        return graph.edited_on(nodes, L, **named)
 
     weights = np.full(len(matrices), 1 / len(matrices))
     current = graph.remembered((__name__, repr(members), exponent), lambda: combined(weights))
     if supervision.fit is None:
         return current
     for _ in range(rounds):
-        better = best_weights(matrices, supervision.fit(current).scores, exponent)
+        better = best_weights(matrices, nodes.mean(supervision.fit(current).scores), exponent)
         if np.abs(better - weights).max() < SETTLED:
             break
         weights, current = better, combined(better)

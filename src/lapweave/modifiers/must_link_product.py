@@ -20,12 +20,12 @@ def multiply_by_must_links(
     """
 
     def edit() -> Graph:
-        n = len(graph.points)
+        n = len(graph.nodes)
         require_memory(40 * n**2, f"must_link_product on {n:,} points", "use must_link_sum")
-        M = adjacency(supervision.pairs.must_link, n)
-        product = dense(graph.L @ laplacian(M) + alpha * graph.L)
+        M = adjacency(graph.nodes.index[supervision.pairs.must_link], n)
+        product = dense(graph.matrix @ laplacian(M) + alpha * graph.matrix)
         values, V = np.linalg.eigh((product + product.T) / 2)
         root = V * np.sqrt(np.maximum(values, 0))
-        return graph.edited(root @ root.T, constraints_acted=M.nnz // 2)
+        return graph.edited_on(graph.nodes, root @ root.T, constraints_acted=M.nnz // 2)
 
     return graph.remembered((__name__, supervision.pairs, alpha), edit)

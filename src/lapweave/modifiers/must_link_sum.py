@@ -10,7 +10,10 @@ def add_must_links(graph: Graph, supervision: Supervision, *, alpha: NonNegative
     """Add the Laplacian of the must-link pairs: L + α L_M."""
 
     def edit() -> Graph:
-        M = adjacency(supervision.pairs.must_link, len(graph.points))
-        return graph.edited(graph.L + alpha * laplacian(M), constraints_acted=M.nnz // 2)
+        nodes = graph.nodes
+        M = adjacency(nodes.index[supervision.pairs.must_link], len(nodes))
+        return graph.edited_on(
+            nodes, graph.matrix + alpha * laplacian(M), constraints_acted=M.nnz // 2
+        )
 
     return graph.remembered((__name__, supervision.pairs, alpha), edit)

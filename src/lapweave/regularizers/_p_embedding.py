@@ -9,6 +9,7 @@ from scipy import sparse
 
 from lapweave.arrays import Array, Features
 from lapweave.compiling import compiled
+from lapweave.graph import Points
 from lapweave.memory import require_memory
 from lapweave.regularizers._power import power
 from lapweave.weights import laplacian
@@ -34,17 +35,18 @@ class Start:
         instead = "use a sparse regularizer such as lap or tcpa, or fewer points"
         require_memory(56 * n**2, f"a dense p-Laplacian on {n:,} points", instead)
         values, F = np.linalg.eigh(laplacian(W).toarray())
-        return cls(sparse.triu(W, 1, format="coo"), _with_fixed_basis(values, F, X))
+        return cls(
+            sparse.triu(W, 1, format="coo"), _with_fixed_basis(values, F, Points(X, W).ranks)
+        )
 
 
-def _with_fixed_basis(values: Array, F: Array, X: Features | None) -> Array:
+def _with_fixed_basis(values: Array, F: Array, ranks: Array) -> Array:
     """Within a repeated eigenvalue, choose the basis by the data rather than by rounding.
 
-    It diagonalizes the points' ranks along a fixed direction; for separate components, that gives
-    their indicators.
+    It diagonalizes the points' ranks by content; for separate components, that gives their
+    indicators.
     """
-    position = np.arange(len(F)) if X is None else X @ np.random.default_rng(0).random(X.shape[1])
-    rank = position.argsort(kind="stable").argsort() ** 1.5
+    rank = ranks**1.5
     ends = np.flatnonzero(np.diff(values) > 1e-9 * values[-1]) + 1
     for V in np.split(F, ends, axis=1):
         if V.shape[1] > 1:

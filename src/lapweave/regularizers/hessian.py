@@ -1,6 +1,7 @@
 import numpy as np
 
 from lapweave.arrays import Array, Features, Matrix
+from lapweave.distances import TIE
 from lapweave.errors import InputError
 from lapweave.neighbors import Neighbors
 from lapweave.options import Count
@@ -8,6 +9,7 @@ from lapweave.patches import centered_grams, sum_patches
 from lapweave.registry import regularizer
 
 FLAT = 1e-12
+TILT = 1e-5
 
 
 @regularizer("hessian")
@@ -20,7 +22,10 @@ def hessian_energy(X: Features, neighbors: Neighbors, *, dim: Count = 2) -> Matr
     r, s = np.triu_indices(dim)
     needed = 1 + dim + len(r)
     if neighbors.k < needed:
-        raise InputError(f"hessian with dim={dim} needs k of at least {needed}; got {neighbors.k}")
+        raise InputError(
+            f"hessian with dim={dim} needs k of at least {needed}; "
+            f"got {neighbors.k}, among {X.shape[0]} distinct rows"
+        )
     if dim > X.shape[1]:
         raise InputError(f"hessian's dim={dim} is more than the {X.shape[1]} feature(s)")
 
@@ -28,15 +33,24 @@ def hessian_energy(X: Features, neighbors: Neighbors, *, dim: Count = 2) -> Matr
         count, width = patches.shape
         energy = np.zeros((count, width, width))
         if width > needed:
-            spread, V = np.linalg.eigh(centered_grams(X, patches[:, 1:]))
-            # Copies of a row, or points on a line, lack a direction; its vector would be noise.
-            V = V[:, :, -dim:] * (spread[:, -dim:] > FLAT * spread[:, -1:])[:, None]
+            V = _tangent_coordinates(centered_grams(X, patches[:, 1:]), dim)
             columns = np.dstack([np.ones((count, width - 1)), V, V[:, :, r] * V[:, :, s]])
             H = _orthonormalized(columns)[:, :, 1 + dim :]
             energy[:, 1:, 1:] = H @ H.mT
         return energy
 
     return sum_patches(neighbors, local)
+
+
+def _tangent_coordinates(G: Array, dim: int) -> Array:
+    spread, V = np.linalg.eigh(G)
+    # On a lattice, the last direction kept can tie with the next. Nearer neighbors then count more.
+    last, following = spread[:, -dim], spread[:, -dim - 1]
+    tied = (last > FLAT * spread[:, -1]) & (last - following < TIE * last)
+    weights = 1 + TILT / np.sqrt(np.arange(1, G.shape[1] + 1))
+    V[tied] = np.linalg.eigh(G[tied] * weights * weights[:, None])[1] / weights[:, None]
+    # Points on a line lack a direction; its vector would be noise.
+    return V[:, :, -dim:] * (spread[:, -dim:] > FLAT * spread[:, -1:])[:, None]
 
 
 def _orthonormalized(columns: Array) -> Array:

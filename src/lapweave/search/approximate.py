@@ -4,22 +4,33 @@ import numpy as np
 from scipy import sparse
 
 from lapweave.arrays import Array, blocks
+from lapweave.copies import Copies
 from lapweave.progress import progress
-from lapweave.search.exact import exact_neighbors, ranked
+from lapweave.search.exact import among_distinct, exact_neighbors, ranked
 from lapweave.search.screen import Bounds, Shortlists, shortlist
 
 CELL_SIZE = 256
 RECALL = 0.99
 SAMPLE = 1000
+SLACK = 2  # a bound this far below the true distance is mostly rounding error
 
 
 def approximate_neighbors(X: Array, k: int) -> tuple[Array, Array]:
     """Search as many cells as it takes to find 99% of a sample's true neighbors."""
+    # In the order of their content, the rows give the same samples however the file is sorted.
+    copies = Copies.of(X)
+    found = _in_cells(X[copies.first], min(k, len(copies) - 1))
+    return copies.neighbors_of_rows(*found, k)
+
+
+def _in_cells(X: Array, k: int) -> tuple[Array, Array]:
+    if len(X) < 4 * CELL_SIZE:
+        return among_distinct(X, np.arange(len(X)), k)
     rng = np.random.default_rng(0)
     centers = _centers(X, rng)
     probes = _probes_needed(X, k, centers, rng)
     if probes > len(centers) // 4:  # no structure to exploit
-        return exact_neighbors(X, k)
+        return among_distinct(X, np.arange(len(X)), k)
 
     cells = _nearest_cells(X, centers, probes)
     order = np.argsort(cells[:, 0], kind="stable")
@@ -32,10 +43,12 @@ def approximate_neighbors(X: Array, k: int) -> tuple[Array, Array]:
             tile = bounds.tile(rows[part], slice(starts[c], starts[c + 1]))
             lists.offer(tile, rows[part], int(starts[c]))
 
-    indices, distances = ranked(X, X, lists.indices, np.arange(len(X)), k)
-    if len(short := np.flatnonzero(np.isinf(lists.worst))):  # their cells held too few points
-        candidates = exact_neighbors(X, k + 1, X[short])[0].astype(np.int32)
-        indices[short], distances[short] = ranked(X[short], X, candidates, short, k)
+    indices, distances = ranked(X, X, order, lists.indices, np.arange(len(X)), k)
+    # A row's cells can hold too few points, or single precision can be too coarse to rank them.
+    doubtful = np.isinf(lists.worst) | (distances[:, -1] > SLACK * bounds.floor(lists.worst))
+    if len(rows := np.flatnonzero(doubtful)):
+        candidates = among_distinct(X, order, k + 1, X[rows])[0].astype(np.int32)
+        indices[rows], distances[rows] = ranked(X[rows], X, order, candidates, rows, k)
     back = np.argsort(order)
     return order[indices[back]], distances[back]
 

@@ -5,35 +5,51 @@ from scipy import sparse
 
 from lapweave.arrays import Array, Features, blocks, dense
 from lapweave.compiling import compiled
-from lapweave.distances import squared_norms
+from lapweave.copies import Copies
+from lapweave.distances import TIE, squared_norms
 from lapweave.memory import require_memory
 from lapweave.search.screen import shortlist
 from lapweave.threads import single_threaded_blas
 
 TREE_DIMENSIONS = 8
-# Distances this close are ties, so that rescaling the features cannot reorder them by rounding.
-TIE = 1e-10
 
 
 def exact_neighbors(X: Features, k: int, queries: Features | None = None) -> tuple[Array, Array]:
-    """The k nearest rows of X to each query, or to each row of X other than itself."""
+    """The k nearest rows of X to each query, or to each row of X other than itself.
+
+    Of rows that are equally near, the lexicographically first is taken first.
+    """
+    count = (X if queries is None else queries).shape[0]
+    require_memory(48 * count * k, f"{k:,} neighbors of {count:,} points", "lower k")
+    copies = Copies.of(X)
+    if not copies.found:
+        return among_distinct(X, copies.index, k, queries)
+    width = min(k, len(copies) - (queries is None))
+    found = among_distinct(X[copies.first], np.arange(len(copies)), width, queries)
+    return copies.neighbors_of_rows(*found, k, of_queries=queries is not None)
+
+
+def among_distinct(
+    X: Features, ranks: Array, k: int, queries: Features | None = None
+) -> tuple[Array, Array]:
+    """Search rows that all differ, with ties to the lower of `ranks`."""
     n = X.shape[0]
     own = np.arange(n) if queries is None else np.full(queries.shape[0], -1)
     if queries is None:
         queries = X
     else:
         queries = dense(queries) if isinstance(X, np.ndarray) else sparse.csr_array(queries)
-    require_memory(48 * len(own) * k, f"{k:,} neighbors of {len(own):,} points", "lower k")
     indices, distances = np.empty((len(own), k), np.intp), np.empty((len(own), k))
 
     def settle(rows: Array, asking: Features, width: int) -> None:
         candidates, floor = _candidates(asking, X, width)
-        indices[rows], distances[rows] = ranked(asking, X, candidates, own[rows], k)
+        indices[rows], distances[rows] = ranked(asking, X, ranks, candidates, own[rows], k)
         doubtful = rows[distances[rows, -1] * (1 + 2 * TIE) >= floor]
         for part in blocks(len(doubtful), 8 * width):
             settle(doubtful[part], queries[doubtful[part]], 8 * width)
 
-    settle(np.arange(len(own)), queries, k + 4 + k // 8)
+    if k:
+        settle(np.arange(len(own)), queries, k + 4 + k // 8)
     return indices, distances
 
 
@@ -51,9 +67,9 @@ def _candidates(queries: Features, X: Features, width: int) -> tuple[Array, Arra
 
 
 def ranked(
-    queries: Features, X: Features, candidates: Array, own: Array, k: int
+    queries: Features, X: Features, ranks: Array, candidates: Array, own: Array, k: int
 ) -> tuple[Array, Array]:
-    """Keep each query's k nearest candidates but `own`, with ties to the lower index."""
+    """Keep each query's k nearest candidates but `own`, with ties to the lower of `ranks`."""
     indices, distances = np.empty((len(own), k), np.intp), np.empty((len(own), k))
     for part in blocks(len(own), 8 * candidates.shape[1]):
         J = candidates[part]
@@ -63,7 +79,7 @@ def ranked(
         J, D = np.take_along_axis(J, order, 1), np.take_along_axis(D, order, 1)
         level = np.zeros(D.shape, np.int64)
         np.cumsum(D[:, 1:] > D[:, :-1] * (1 + TIE), axis=1, out=level[:, 1:])
-        order = np.argsort(level * X.shape[0] + J, axis=1)[:, :k]
+        order = np.argsort(level * X.shape[0] + ranks[J], axis=1)[:, :k]
         indices[part], distances[part] = np.take_along_axis(J, order, 1), D[:, :k]
     return indices, distances
 

@@ -13,6 +13,8 @@ from lapweave.progress import progress
 from lapweave.threads import in_threads, thread_count
 
 TILE = 384
+LARGEST = 1e14  # its squares can be summed in single precision
+SMALLEST = 1e-30  # a bound below it may have lost its digits to underflow
 
 
 class Bounds:
@@ -36,7 +38,13 @@ class Bounds:
 
     def _scaled(self, X: Features) -> tuple[Any, Array]:
         X = (X - self._center) / np.sqrt(self.unit)
+        values = X if isinstance(X, np.ndarray) else X.data
+        np.clip(values, -LARGEST, LARGEST, out=values)  # which lengthens no distance
         return X.astype(np.float32), (self._shrink * squared_norms(X)).astype(np.float32)
+
+    def floor(self, bounds: Array) -> Array:
+        """Bounds from tiles, in the features' own units."""
+        return (bounds.astype(float) - SMALLEST) * self.unit
 
     def tile(self, rows: slice | Array, columns: slice) -> Array:
         product = self._A[rows] @ self._B[columns].T
@@ -80,7 +88,7 @@ def shortlist(queries: Features, points: Features, width: int) -> tuple[Array, A
         corners = [(top, left) for top, left in corners if top <= left or not mirrored]
         shares = min(thread_count(), 1 + len(corners) // 16)
         in_threads(visit, [corners[i::shares] for i in range(shares)])
-    return lists.nearest_first(), lists.worst.astype(float) * bounds.unit
+    return lists.nearest_first(), bounds.floor(lists.worst)
 
 
 @compiled(nogil=True)
