@@ -25,7 +25,7 @@ def validation_scores(
         if (scores := method.learner.validate(graph, read_only(y), own)) is not None:
             return scores
     rows = np.flatnonzero(y >= 0)
-    folds = stratified_folds(y[rows])
+    folds = stratified_folds(y[rows], ranks=points.ranks[rows])
     Y = np.tile(y, (len(folds), 1))
     for labels, held in zip(Y, folds, strict=True):
         labels[rows[held]] = UNLABELED

@@ -15,7 +15,10 @@ with running() as job, store.writing(job.output, job.recipe) as file:
         for options in progress(job.recipe["settings"], "matrices"):
             name = matrix_name(stage.number, options)
             try:
-                store.put(file, name, stage.points.graph(regularizer, options).L)
+                graph = stage.points.graph(regularizer, options)
+                store.put(file, name, graph.matrix)
+                if graph.nodes.found:
+                    store.put(file, f"{name}-nodes", graph.nodes.index)
             except FATAL:
                 raise
             except Exception as error:  # the cells that need this matrix will report it

@@ -4,12 +4,11 @@ from lapweave.experiment import store
 from lapweave.experiment.features import read_dataset
 from lapweave.experiment.job import running
 from lapweave.experiment.stages import stages
-from lapweave.neighbors import is_approximate
 
 with running() as job, store.writing(job.output, job.recipe) as file:
     for stage in stages(read_dataset(job.inputs["features"]), job.inputs):
         points, exact = stage.points, job.recipe["exact"]
-        found = points.nearest(min(job.recipe["k"], len(points) - 1), exact)
+        found = points.nearest_distinct(min(job.recipe["k"], len(points) - 1), exact)
         store.put(file, f"{stage.number}/indices", found.indices.astype(np.int32))
         store.put(file, f"{stage.number}/distances", found.distances)
-        store.put(file, f"{stage.number}/approximate", is_approximate(points.X, exact))
+        store.put(file, f"{stage.number}/approximate", points.is_approximate(exact))

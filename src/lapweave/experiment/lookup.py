@@ -12,8 +12,9 @@ from lapweave.arrays import Matrix
 from lapweave.errors import InputError
 from lapweave.experiment import store
 from lapweave.experiment.plan import Plan
-from lapweave.experiment.stages import stored_matrix
+from lapweave.experiment.stages import matrix_name, stored_matrix
 from lapweave.experiment.text import as_text
+from lapweave.lifting import lifted
 from lapweave.options import Options
 from lapweave.report.manifest import read_manifest
 
@@ -33,10 +34,12 @@ def load_matrix(
         for setting in header["recipe"]["settings"]:
             place = files["matrices"], repeat if held_out else 0, setting
             found.append((experiment, setting, place))
-    L = stored_matrix(*_the_one(found, options, f"matrix of {method} on {dataset}"))
+    path, stage, setting = _the_one(found, options, f"matrix of {method} on {dataset}")
+    L = stored_matrix(path, stage, setting)
     if L is None:
         raise InputError(f"there is no repeat {repeat}")
-    return L
+    nodes = store.get(path, f"{matrix_name(stage, setting)}-nodes")  # only where rows repeat
+    return L if nodes is None else lifted(L, nodes)
 
 
 def load_predictions(
