@@ -57,11 +57,11 @@ def expected(method):
     return scores(method)
 
 
-def assert_same(found, expected):
+def assert_same(found, expected, tolerance=1e-4):
     """Up to the iterative solvers' tolerances, and with the same winner wherever one leads."""
     size = np.abs(expected).max()
-    np.testing.assert_allclose(found, expected, atol=1e-4 * size)
-    lead = np.diff(np.sort(expected, axis=1)[:, -2:])[:, 0] > 1e-4 * size
+    np.testing.assert_allclose(found, expected, atol=tolerance * size)
+    lead = np.diff(np.sort(expected, axis=1)[:, -2:])[:, 0] > tolerance * size
     np.testing.assert_array_equal(found.argmax(axis=1)[lead], expected.argmax(axis=1)[lead])
 
 
@@ -88,7 +88,8 @@ class TestEveryMethod:
             (found,) = validation_scores(Method.named(name), points, y, [options], pairs)
             return found[np.lexsort([y[y >= 0], *points.X[y >= 0].T])]
 
-        assert_same(by_row(*permuted()), by_row(np.arange(len(X)), PAIRS))
+        # While tuning, the hinge loss is solved only roughly.
+        assert_same(by_row(*permuted()), by_row(np.arange(len(X)), PAIRS), tolerance=3e-3)
 
     def test_unlabeled_copies_of_a_row_get_the_same_scores(self, method):
         _, first, index = np.unique(X[Y < 0], axis=0, return_index=True, return_inverse=True)

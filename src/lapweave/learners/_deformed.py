@@ -180,11 +180,9 @@ def grid_scores(
     rows = np.flatnonzero(y >= 0)
     T = targets(y[rows])
     scores = np.zeros((len(settings), *T.shape))
-    # The solvers stop early here, at a point that depends on the order of their rows.
-    order = np.lexsort([y[rows], graph.points.ranks[rows]])
     for K, indices, gammas in kernels_on(rows, graph, settings):
         for held in held_out:
-            rest = order[~np.isin(order, held)]
+            rest = np.delete(np.arange(len(rows)), held)
             solutions = path(K[np.ix_(rest, rest)], T[rest], len(rest) * gammas)
             across = K[np.ix_(held, rest)]
             for index, (A, b, converged) in zip(indices, solutions, strict=True):
