@@ -23,10 +23,7 @@ report: "workflow/report/workflow.rst"
 rule all:
     default_target: True
     input:
-        [f"results/{name}/report.html" for name in plan.experiments],
-        pipeline.summary_inputs(),
-        [f"results/{name}/{file}" for name in plan.experiments for file in pipeline.RESULTS],
-        [stamp for rule in ("summarize", "plot", "report") for stamp in plan.outputs(rule)],
+        pipeline.results("summarize", "plot", "report"),
 
 
 include: "workflow/rules/common.smk"
@@ -36,8 +33,8 @@ include: "workflow/rules/targets.smk"
 
 
 onstart:
-    pipeline.lock()
+    pipeline.start()
 
 
 onsuccess:
-    pipeline.closing_words()
+    pipeline.finish()

@@ -103,6 +103,13 @@ def test_a_repeated_key_is_refused_with_its_line(tmp_path):
         read_settings([tmp_path / "c.yaml"])
 
 
+@pytest.mark.parametrize("text", ["experiments: &a {e: *a}", "plugins: &a [*a]"])
+def test_a_config_that_contains_itself_is_refused(tmp_path, text):
+    (tmp_path / "c.yaml").write_text(text)
+    with pytest.raises(InputError, match="contains itself"):
+        read_settings([tmp_path / "c.yaml"])
+
+
 @pytest.mark.parametrize(
     "line", ["a.yaml -n", "-n a.yaml", "--configfile a.yaml -n", "-n --configfile=a.yaml"]
 )

@@ -1,6 +1,7 @@
 import json
 import re
 import sys
+from base64 import urlsafe_b64encode
 
 import numpy as np
 import pandas as pd
@@ -65,6 +66,11 @@ def test_look_ups_follow_the_latest_run_even_if_it_stopped_at_the_matrices(proje
     assert lapweave.load_matrix("own", "lap", results=results, k=4).shape == (30, 30)
     with pytest.raises(InputError, match="no matrix"):
         lapweave.load_matrix("own", "lap", results=results, k=6)
+    project.config = small_config()
+    project.run("--dry-run")
+    assert lapweave.load_matrix("own", "lap", results=results, k=4).shape == (30, 30)
+    assert project.run() == []
+    assert lapweave.load_matrix("own", "lap", results=results, k=4).shape == (60, 60)
 
 
 def test_each_stored_file_holds_its_recipe_and_format(finished):
@@ -163,15 +169,28 @@ def test_the_workflow_is_a_module_of_another(finished, tmp_path):
     )
 
 
-def test_snakemakes_own_report_has_the_figures_with_captions(project):
-    project.run("--report", "workflow.html")
+def test_snakemakes_own_views_need_no_cores_and_survive_a_killed_run(project):
+    # The mark that Snakemake leaves on a job's output if it is killed as the job ends.
+    output = next(project.folder.glob("results/store/curves/*")).relative_to(project.folder)
+    mark = project.folder / ".snakemake/incomplete" / urlsafe_b64encode(bytes(output)).decode()
+    mark.write_text('{"external_jobid": null}')
+    snakemake = project.command()[:-2]
+    run([*snakemake, "--report", "workflow.html"], project.folder)
     page = (project.folder / "workflow.html").read_text()
     assert "curves-k.png" in page and "confidence intervals over the splits" in page
+    assert "digraph" in run([*snakemake, "--dag"], project.folder).stdout
+    assert "results/e/timing.csv" in run([*snakemake, "--summary"], project.folder).stdout
+
+
+def test_a_target_after_two_dashes_reaches_snakemake(finished):
+    said = finished.lapweave("run", "-n", "--quiet", "rules", "--", "scores").stdout
+    assert "Nothing to be done" in said
 
 
 def test_clean_deletes_only_what_nothing_needs(project):
     project.experiment["methods"] = ["lap"]
     project.command()
+    (project.folder / "results/store/curves/notes.txt").touch()
     assert "Deleted 0 files" in project.lapweave("clean").stdout  # the results still come from tcpa
     project.run("scores")
     assert "Deleted 2 files" in project.lapweave("clean").stdout

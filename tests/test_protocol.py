@@ -1,18 +1,26 @@
 """Splits, tuning and scoring: hidden labels and held-out points stay hidden."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from helpers import blobs, hide
 from sklearn import metrics as reference
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.linear_model import LogisticRegression
+from sklearn.semi_supervised import LabelSpreading
 
-from lapweave import metrics
+from lapweave import learner, metrics, registry, regularizer
+from lapweave.arrays import one_hot
 from lapweave.datasets.dataset import Dataset
+from lapweave.errors import cause_of
+from lapweave.experiment import store
 from lapweave.experiment.evaluation import Evaluation
 from lapweave.experiment.features import write_dataset
 from lapweave.experiment.splits import draw_splits
 from lapweave.experiment.stages import stages
+from lapweave.fit import Fit
 from lapweave.library import as_points
 from lapweave.method import Method
 from lapweave.tuning import tune
@@ -29,12 +37,13 @@ DATA = dataset_of(*blobs(spread=2.5))
 
 @pytest.fixture
 def evaluate(tmp_path):
-    def outcome(dataset, splits, method, options=None, **recipe):
+    def outcome(dataset, splits, method, options=None, labeled=5, **recipe):
         inputs = {"features": tmp_path / "features.h5", "splits": tmp_path / "splits.h5"}
-        write_dataset(
-            inputs["features"], {"scale_later": {"scale": "standard", "components": 3}}, dataset
-        )
-        splits.write(inputs["splits"], {})
+        scaling = {"scale_later": {"scale": "standard", "components": 3}}
+        with store.writing(inputs["features"], scaling) as file:
+            write_dataset(file, dataset)
+        with store.writing(inputs["splits"], {}) as file:
+            splits.write(file)
         recipe = {
             "method": method,
             "metrics": ["accuracy"],
@@ -43,8 +52,9 @@ def evaluate(tmp_path):
             "search": "grid",
             "tune_at": None,
         } | recipe
-        evaluation = Evaluation(recipe, dataset, splits, next(stages(dataset, inputs)))
-        return evaluation.run({"value": "", "labeled": 5, "options": options or {}})[0]
+        evaluation = Evaluation(recipe, dataset, splits, next(stages(dataset, inputs)), cause_of)
+        outcomes = evaluation.run({"value": "", "labeled": labeled, "options": options or {}})
+        return outcomes[0] if len(outcomes) == 1 else outcomes
 
     return outcome
 
@@ -67,9 +77,10 @@ def test_scrambling_the_hidden_labels_changes_no_prediction(method, evaluate, rn
     splits = draw_splits(DATA, 0, 1, None, "random")
     hidden, y = splits.labels(0, 5) < 0, DATA.y.copy()
     y[hidden] = rng.permutation(y[hidden])
-    honest, scrambled = (
-        evaluate(data, splits, method, tune=TUNED[method]) for data in (DATA, replace(DATA, y=y))
-    )
+    honest = evaluate(DATA, splits, method, tune=TUNED[method])
+    scrambled = evaluate(replace(DATA, y=y), replace(splits, y=y), method, tune=TUNED[method])
+    for key in ("options", "validation"):
+        assert honest.row[key] == scrambled.row[key]
     assert honest.row["status"] == "ok" and honest.row["options"].keys() == TUNED[method].keys()
     assert honest.row["accuracy"] > scrambled.row["accuracy"] and honest.row["marks"] == ""
     np.testing.assert_array_equal(honest.predicted, scrambled.predicted)
@@ -97,6 +108,152 @@ def test_what_saw_hidden_labels_is_marked(evaluate):
         replace(DATA, class_groups=DATA.y), splits, "lap", {"within_groups": True}
     ).row
     assert (grouped["marks"], grouped["accuracy"]) == ("leaks labels", 1)
+
+
+@pytest.fixture
+def plugins(monkeypatch):
+    """What a test registers is forgotten after it."""
+    for name in registry.names():
+        registry.find(name)
+    monkeypatch.setattr(registry, "_parts", dict(registry._parts))
+
+
+@pytest.mark.parametrize(
+    "asking",
+    [
+        {"options": {"members": {"within_groups": [True]}}},
+        {"options": {"members": {"k": [5]}}, "tune": {"within_groups": [False, True]}},
+    ],
+)
+def test_groups_of_true_classes_are_marked_however_they_are_asked_for(evaluate, asking):
+    splits, data = draw_splits(DATA, 0, 1, None, "random"), replace(DATA, class_groups=DATA.y)
+    row = evaluate(data, splits, "lap+ensemble", **asking).row
+    assert (row["marks"], row["accuracy"]) == ("leaks labels", 1)
+
+
+@pytest.mark.parametrize("batched", [False, True])
+def test_a_plugin_is_handed_nothing_that_holds_a_hidden_label(evaluate, plugins, batched):
+    splits, seen = draw_splits(DATA, 0, 3, None, "random"), []
+
+    @learner("spy", batched=batched)
+    def spy(graph, y, *, knob: int = 0):
+        seen.append((np.atleast_2d(y if y.base is None else y.base), graph.points.class_groups))
+        return one_hot(y) + 0.1
+
+    outcomes = evaluate(replace(DATA, class_groups=DATA.y), splits, "spy", tune={"knob": [0, 1]})
+    assert {outcome.row["status"] for outcome in outcomes} == {"ok"} and len(seen) > 3
+    for Y, groups in seen:
+        shown = (Y >= 0).any(axis=0)
+        assert groups is None
+        assert any((splits.labels(repeat, 5)[shown] >= 0).all() for repeat in range(3))
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        "y[:] = 0",
+        "graph.X[:] = 0",
+        "graph.L.data[:] = 0",
+        "L = graph.L; L *= 0",
+        "graph.L.data = 0 * graph.L.data",
+        "graph.points.features = 0 * graph.X",
+        "graph.points.nearest(10).distances[:] = 0",
+        "graph.options['k'] = 1",
+        "weights.clear()",
+    ],
+)
+def test_a_plugins_edits_reach_neither_the_scoring_nor_the_next_split(evaluate, plugins, edit):
+    states = []
+
+    @learner("vandal")
+    def vandal(graph, y, *, weights=None):
+        distances = graph.points.nearest(10).distances
+        states.append((graph.X.sum(), abs(graph.L).sum(), distances.sum(), len(graph.options)))
+        scores = graph.X[:, :3] * weights
+        with suppress(ValueError, AttributeError, TypeError):
+            exec(edit)
+        return scores
+
+    splits = draw_splits(DATA, 0, 2, None, "random")
+    first, second = evaluate(DATA, splits, "vandal", {"weights": [1, 2, 3]})
+    assert states[0] == states[1] and first.scored.sum() == second.scored.sum() == 75
+    np.testing.assert_array_equal(first.predicted, second.predicted)
+
+
+def test_a_regularizer_cannot_edit_the_neighbors_that_others_share(evaluate, plugins):
+    @regularizer("vandal")
+    def vandal(X, neighbors):
+        neighbors.distances[:] = 0
+
+    row = evaluate(DATA, draw_splits(DATA, 0, 1, None, "random"), "vandal").row
+    assert "read-only (test_protocol.py, line " in row["status"]
+
+
+def test_a_methods_notes_cannot_pass_for_its_scores(evaluate, plugins):
+    @learner("boaster", matrix="unused")
+    def boaster(graph, y):
+        return Fit(one_hot(y), notes={"unreached": 0, "macro_f1": 1.0})
+
+    hidden = replace(DATA, y=np.where(np.arange(90) < 60, DATA.y, -1))
+    row = evaluate(hidden, draw_splits(hidden, 0, 1, 10, "random"), "boaster").row
+    assert "macro_f1" not in row and row["note:macro_f1"] == 1
+
+
+def test_one_label_per_class_is_not_shown_as_tuned(evaluate):
+    splits = draw_splits(DATA, 0, 1, None, "random")
+    row = evaluate(DATA, splits, "lap", labeled=1, tune={"k": [3, 10, 30]}).row
+    assert (row["status"], row["tuned"], row["options"]) == ("ok", "", {"k": 10})
+    assert "validation" not in row and "no class has two labels" in row["untuned"]
+
+
+def test_a_setting_whose_failure_may_pass_does_not_just_lose(evaluate, plugins):
+    @learner("flaky", matrix="unused")
+    def flaky(graph, y, *, knob: int = 0):
+        if knob:
+            raise RuntimeError("out of memory")
+        return graph.X[:, :3]
+
+    splits = draw_splits(DATA, 0, 1, None, "random")
+    for search in ("grid", "axes"):
+        row = evaluate(DATA, splits, "flaky", tune={"knob": [0, 1]}, search=search).row
+        assert row["status"].startswith("failed: RuntimeError: out of memory")
+
+
+class Spreading(LabelSpreading):
+    pass
+
+
+class Supervised(LogisticRegression):
+    pass
+
+
+class Centroids(ClassifierMixin, BaseEstimator):
+    """Semi-supervised, and no subclass of scikit-learn's semi-supervised estimators."""
+
+    def fit(self, X, y):
+        self.classes_ = np.unique(y[y >= 0])
+        self.means_ = np.array([X[y == label].mean(axis=0) for label in self.classes_])
+        return self
+
+    def predict(self, X):
+        return ((X[:, None] - self.means_) ** 2).sum(axis=2).argmin(axis=1)
+
+
+@pytest.mark.parametrize(
+    ("name", "rows"), {"Spreading": "all", "Centroids": "all", "Supervised": "labeled"}.items()
+)
+def test_an_outside_estimator_sees_unlabeled_rows_if_it_can_use_them(evaluate, name, rows):
+    row = evaluate(DATA, draw_splits(DATA, 0, 1, None, "random"), f"{__name__}.{name}").row
+    assert row["fitted_on"] == f"{rows} rows" and row["accuracy"] > 0.4
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_an_estimator_that_scores_no_point_has_failed(evaluate):
+    splits, method = (
+        draw_splits(DATA, 0, 1, None, "random"),
+        "sklearn.semi_supervised.LabelSpreading",
+    )
+    assert "no scores to any" in evaluate(DATA, splits, method, {"gamma": 1e9}).row["status"]
 
 
 def test_rows_without_a_label_join_the_graph_and_are_never_scored(evaluate):

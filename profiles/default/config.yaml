@@ -1,5 +1,4 @@
 # Snakemake reads this on every run, and it overrides --profile, so it holds no cluster settings.
-ignore-incomplete: true # outputs appear whole or not at all, so one that exists is complete
 nolock: true # the workflow takes a lock of its own, which a killed run cannot leave behind
 rerun-triggers: [mtime] # a file's name holds its recipe, inputs and code
 scheduler: greedy

@@ -27,6 +27,8 @@ def main() -> None:
         app(prog_name="lapweave")
     except (InputError, MachineError, OSError) as error:
         sys.exit(f"lapweave: {error}")
+    except MemoryError:
+        sys.exit("lapweave: out of memory; use less data, or a larger machine")
 
 
 @app.command()
@@ -52,12 +54,12 @@ def check(config: ConfigFile = DEFAULT_CONFIG) -> None:
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
-def run(context: typer.Context) -> None:
+def run() -> None:
     """Run a config: lapweave run [CONFIG] [Snakemake's flags and targets]."""
     from lapweave.experiment.reading import read_settings
     from lapweave.launch import contained_environment, snakemake_command, take_config
 
-    flags = list(context.args)
+    flags = sys.argv[sys.argv.index("run") + 1 :]  # as typed, since the parser drops `--`
     config = take_config(flags) or DEFAULT_CONFIG
     if config == DEFAULT_CONFIG and not config.exists():
         raise InputError("there is no config.yaml here; name a config, or run `lapweave init`")

@@ -13,9 +13,11 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.serialize import dumps
 
+from lapweave.clock import work_seconds
 from lapweave.files import digest_file, replacing
 from lapweave.sources import with_imports
 
@@ -63,3 +65,16 @@ class _CacheFiles:
 @cache
 def _source_digests(file: Path) -> list[str]:
     return [digest_file(source) for source in with_imports([file])]
+
+
+class _OffTheClock(event.Listener):
+    """numba holds this lock while it compiles or loads code, which is no method's cost."""
+
+    def on_start(self, _: Any) -> None:
+        work_seconds.pause()
+
+    def on_end(self, _: Any) -> None:
+        work_seconds.resume()
+
+
+event.register("numba:compiler_lock", _OffTheClock())

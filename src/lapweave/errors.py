@@ -1,7 +1,14 @@
 """The errors that are shown as a message, without a traceback."""
 
+import os
 from collections.abc import Iterable
 from difflib import get_close_matches
+from pathlib import Path
+from traceback import extract_tb
+
+from lapweave.home import PACKAGE, PIPELINE
+
+STDLIB = str(Path(os.__file__).parent)
 
 
 class InputError(ValueError):
@@ -25,6 +32,18 @@ def unknown(what: str, name: object, valid: Iterable[str]) -> str:
 FATAL = (MachineError, MemoryError, OSError, ImportError)
 
 
-def cause_of(error: Exception) -> str:
+def is_repeatable(error: BaseException) -> bool:
+    """Whether the same data and options would fail again, so that the failure is a result."""
+    return isinstance(error, InputError | ArithmeticError) or type(error).__name__ == "LinAlgError"
+
+
+def cause_of(error: BaseException) -> str:
+    """The error in one line, with the last place in users' code that it passed through."""
     named = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-    return " ".join(named.split())
+    libraries = (str(PACKAGE), str(PIPELINE / "workflow" / "scripts"), STDLIB, "<")
+    places = [
+        f" ({Path(frame.filename).name}, line {frame.lineno})"
+        for frame in extract_tb(error.__traceback__)
+        if not frame.filename.startswith(libraries) and "site-packages" not in frame.filename
+    ]
+    return " ".join(named.split()) + "".join(places[-1:])

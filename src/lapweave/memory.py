@@ -14,11 +14,16 @@ def memory_limit() -> int:
     limits = [
         os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"),
         resource.getrlimit(resource.RLIMIT_AS)[0],
-        int(os.environ.get("SLURM_MEM_PER_NODE", 0)) * 2**20,
+        _number("SLURM_MEM_PER_NODE") * 2**20,
+        _number("SLURM_MEM_PER_CPU") * _number("SLURM_CPUS_ON_NODE") * 2**20,
     ]
     if CONTAINER_LIMIT.exists() and (text := CONTAINER_LIMIT.read_text().strip()).isdigit():
         limits.append(int(text))
     return min(limit for limit in limits if limit > 0)
+
+
+def _number(variable: str) -> int:
+    return int(os.environ.get(variable) or 0)
 
 
 def require_memory(size: float, what: str, instead: str) -> None:

@@ -3,14 +3,14 @@
 import inspect
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Literal, TypeVar
 
-from lapweave.errors import InputError, unknown
+from lapweave.errors import InputError, cause_of, unknown
 
 F = TypeVar("F", bound=Callable[..., Any])
 Kind = Literal["regularizer", "modifier", "learner"]
@@ -29,6 +29,7 @@ class Part:
     validate: Callable[..., Any] | None = None
     options_of: Callable[..., Any] | None = None
     source: str = field(default="", repr=False)
+    plugin: str | None = None  # the config's file that registered it
 
     @cached_property
     def options(self) -> dict[str, inspect.Parameter]:
@@ -122,12 +123,15 @@ def find(name: str) -> Part:
 def load_plugins(paths: list[str]) -> None:
     """Run users' files, which register their parts."""
     homes: dict[str, str] = {}
-    for path in map(Path, paths):
+    for path in paths:
         before = dict(_parts)
-        _run(path)
+        _run(Path(path))
         for name, part in _parts.items():
-            if part is not before.get(name) and homes.setdefault(name, part.source) != part.source:
+            if part is before.get(name) or part.is_built_in:
+                continue
+            if homes.setdefault(name, part.source) != part.source:
                 raise InputError(f"{homes[name]} and {path} both name a method {name!r}")
+            _parts[name] = replace(part, plugin=path)
 
 
 def _run(path: Path) -> None:
@@ -136,11 +140,7 @@ def _run(path: Path) -> None:
     module = ModuleType(f"lapweave_plugin_{path.stem}")
     module.__file__, sys.modules[module.__name__] = str(path.resolve()), module
     sys.path.append(str(path.resolve().parent))  # for the helper files beside it
-    # Cached bytecode can miss an edit made within the same second, so none is written.
-    writing, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
         exec(compile(path.read_bytes(), module.__file__, "exec"), vars(module))
-    except Exception as error:
-        raise InputError(f"the plugin {path} failed: {type(error).__name__}: {error}") from error
-    finally:
-        sys.dont_write_bytecode = writing
+    except (Exception, SystemExit) as error:
+        raise InputError(f"the plugin {path} failed: {cause_of(error)}") from error

@@ -12,7 +12,14 @@ R = TypeVar("R")
 
 def thread_count() -> int:
     asked = os.environ.get("NUMBA_NUM_THREADS") or os.environ.get("OMP_NUM_THREADS")
-    return int(asked.split(",")[0]) if asked else os.cpu_count() or 1
+    return int(asked.split(",")[0]) if asked else usable_cores()
+
+
+def usable_cores() -> int:
+    """The cores that this process may run on, which a scheduler or `taskset` can limit."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def in_threads(work: Callable[[T], R], items: Sequence[T]) -> list[R]:

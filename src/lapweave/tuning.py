@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from lapweave.arrays import Array, Labels
-from lapweave.errors import FATAL
+from lapweave.errors import FATAL, is_repeatable
 from lapweave.graph import Points
 from lapweave.method import Method
 from lapweave.metrics import Metric, mean_average_precision
@@ -24,7 +24,7 @@ class Choice:
     options: Options
     quality: float = -1  # on the points that it was chosen on, so optimistic
     ranking: float = -1  # breaks ties, which accuracy on a few labels has many of
-    failure: Exception | None = None
+    failure: BaseException | None = None
 
 
 def settings_of(grid: Grid) -> list[Options]:
@@ -59,16 +59,20 @@ def tune(
                 settings = [
                     start.options | matrix_options | setting for setting in settings_of(inner)
                 ]
+                if start.failure and not is_repeatable(start.failure):
+                    choices.append(start)
+                    continue
+                if not can_validate(y):
+                    choices.append(Choice(settings[0]))
+                    continue
                 try:
                     scores = list(validation_scores(method, points, y, settings, given))
                     choices.append(_best(settings, scores, y, metric))
                 except FATAL:
                     raise
-                except Exception as error:
+                except (Exception, SystemExit) as error:
                     choices.append(Choice(start.options, failure=error))
-        return [
-            max(choices, key=lambda choice: (choice.quality, choice.ranking)) for choices in found
-        ]
+        return [max(choices, key=_standing) for choices in found]
 
     if not by_axis:
         return search([Choice(options)] * len(Y), others, own)
@@ -78,11 +82,25 @@ def tune(
     return search(choices, {}, own) if own and others else choices
 
 
+def can_validate(y: Labels) -> bool:
+    """A class's only label cannot be predicted from the others, so it says nothing of a setting."""
+    return bool(np.bincount(y[y >= 0]).max(initial=0) > 1)
+
+
+def _standing(choice: Choice) -> tuple[bool, float, float]:
+    """A setting that fails loses, unless its failure may pass: it might have won."""
+    is_in_doubt = choice.failure is not None and not is_repeatable(choice.failure)
+    return is_in_doubt, choice.quality, choice.ranking
+
+
 def _best(settings: list[Options], scores: list[Array], y: Labels, metric: Metric) -> Choice:
     classes, truth = np.unique(y[y >= 0], return_inverse=True)
+    rows = np.bincount(truth)[truth] > 1
 
     def judged(metric: Metric, S: Array) -> float:
-        return round(metric(truth, S, np.arange(len(classes))), 12) if np.isfinite(S).all() else -1
+        if not np.isfinite(S).all():
+            return -1
+        return round(metric(truth[rows], S[rows], np.arange(len(classes))), 12)
 
     qualities = [judged(metric, S) for S in scores]
     if (top := max(qualities)) < 0:

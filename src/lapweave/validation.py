@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from lapweave.arrays import UNLABELED, Array, Labels, read_only
+from lapweave.errors import is_repeatable
 from lapweave.folds import stratified_folds
 from lapweave.graph import Points
 from lapweave.method import Method, only
@@ -38,8 +39,10 @@ def validation_scores(
                 for fit, held in zip(method.learn(graph, Y, setting), folds, strict=True):
                     scores[held] = min(fit.scores.min(), 0)  # for a class that the fold lacks
                     scores[np.ix_(held, fit.classes)] = fit.scores[rows[held]]
-            except (ValueError, ArithmeticError) as error:  # it loses to every setting that works
-                failures.append(error)
+            except (ValueError, ArithmeticError) as error:
+                if not is_repeatable(error):
+                    raise
+                failures.append(error)  # it loses to every setting that works
             yield scores
         if len(failures) == len(settings):
             raise failures[0]

@@ -6,7 +6,7 @@ JOB = "NUMBA_NUM_THREADS={threads} {params.script} {output:q} 2>&1 | tee {log:q}
 def inputs(output):
     """An output's name already says what it was made from, so its inputs' times mean nothing.
 
-    They are not ancient while anything is forced: Snakemake would skip all that follows that job.
+    They are not ancient after a forced job: Snakemake would skip all that follows it.
     """
 
     def listed(wildcards):

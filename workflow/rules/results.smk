@@ -9,8 +9,14 @@ for name, experiment in plan.experiments.items():
             inputs(experiment["summary"]),
         output:
             experiment["summary"],
-            report(f"{folder}/summary.csv", caption="../report/summary.rst", category=name),
-            expand(f"{folder}/{{file}}", file=["scores.csv", "table.tex", "manifest.json"]),
+            [
+                (
+                    report(file, caption="../report/summary.rst", category=name)
+                    if file.endswith("summary.csv")
+                    else file
+                )
+                for file in pipeline.files(experiment["summary"])
+            ],
         log:
             f"results/logs/summarize/{name}.log",
         conda:
@@ -31,12 +37,19 @@ for name, experiment in plan.experiments.items():
             inputs(experiment["figures"]),
         output:
             experiment["figures"],
-            report(
-                directory(f"{folder}/figures"),
-                patterns=["{figure}.png"],
-                caption="../report/figure.rst",
-                category=name,
-            ),
+            [
+                (
+                    report(
+                        file,
+                        caption="../report/figure.rst",
+                        category=name,
+                        labels={"figure": Path(file).stem},
+                    )
+                    if file.endswith(".png")
+                    else file
+                )
+                for file in pipeline.files(experiment["figures"])
+            ],
         log:
             f"results/logs/plot/{name}.log",
         conda:

@@ -19,9 +19,7 @@ rule matrices:
 rule scores:
     """Stop before the figures."""
     input:
-        plan.outputs("summarize"),
-        pipeline.summary_inputs(),
-        [f"results/{name}/scores.csv" for name in plan.experiments],
+        pipeline.results("summarize"),
 
 
 rule archive:
@@ -49,7 +47,7 @@ rule verify:
     localrule: True
     conda:
         ENVIRONMENT
-    threads: workflow.cores or 1
+    threads: lambda wildcards: workflow.cores
     params:
         lapweave=pipeline.lapweave,
     shell:

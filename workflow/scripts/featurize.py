@@ -3,6 +3,6 @@ from lapweave.datasets.scaling import prepared
 from lapweave.experiment.features import write_dataset
 from lapweave.experiment.job import running
 
-with running() as job:
+with running() as job, job.storing() as file:
     spec = job.recipe["spec"]
-    write_dataset(job.output, job.recipe, prepared(load_dataset(spec, job.root / "data"), spec))
+    write_dataset(file, prepared(load_dataset(spec, job.root / "data"), spec))

@@ -5,7 +5,7 @@ from lapweave.experiment.features import read_dataset
 from lapweave.experiment.job import running
 from lapweave.experiment.stages import stages
 
-with running() as job, store.writing(job.output, job.recipe) as file:
+with running() as job, job.storing() as file:
     for stage in stages(read_dataset(job.inputs["features"]), job.inputs):
         points, exact = stage.points, job.recipe["exact"]
         found = points.nearest_distinct(min(job.recipe["k"], len(points) - 1), exact)

@@ -3,4 +3,4 @@ from lapweave.report.figures.drawing import draw_figures
 from lapweave.report.results import Results
 
 with running() as job, job.stamping() as folder:
-    draw_figures(Results.read(folder), job.root, folder / "figures")
+    draw_figures(Results.read(folder), job.recipe, job.root, folder / "figures")

@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from lapweave.arrays import Array, Features, Labels, one_hot
+from lapweave.arrays import UNLABELED, Array, Features, Labels, one_hot
 from lapweave.errors import InputError
 from lapweave.fit import Fit
 from lapweave.graph import Graph
 from lapweave.registry import Part
 
-SEES_UNLABELED = ("sklearn.semi_supervised", "lapweave.")
+SEMI_SUPERVISED = ("sklearn.semi_supervised", "lapweave.")
+TRIAL_ROWS = 200
 
 
 @cache
@@ -31,16 +32,36 @@ def adopt(path: str) -> Part:
     seeded = {"random_state": 0} if "random_state" in parameters else {}
 
     def fit(graph: Graph, y: Labels, **options: Any) -> Fit:
-        rows = slice(None) if estimator.__module__.startswith(SEES_UNLABELED) else y >= 0
-        model = estimator(**seeded | options).fit(graph.X[rows], y[rows])
-        scorer = Scorer(model, y.max() + 1)
-        if hasattr(model, "label_distributions_"):
-            return Fit(np.nan_to_num(model.label_distributions_), scorer)
-        return Fit(scorer(graph.X), scorer)
+        try:
+            every_row = _takes_unlabeled(estimator(**seeded | options), graph.X, y)
+            rows = np.arange(len(y)) if every_row else np.flatnonzero(y >= 0)
+            model = estimator(**seeded | options).fit(graph.X[rows], y[rows])
+            scorer = Scorer(model, y.max() + 1)
+            notes = {"fitted_on": "all rows" if every_row else "labeled rows"}
+            if every_row and hasattr(model, "label_distributions_"):
+                return Fit(np.nan_to_num(model.label_distributions_), scorer, notes)
+            return Fit(scorer(graph.X), scorer, notes)
+        except ValueError as error:  # scikit-learn's way of refusing options or data
+            raise InputError(f"{type(error).__name__}: {error}") from error
 
     options = [p.replace(kind=p.KEYWORD_ONLY, annotation=p.empty) for p in parameters.values()]
     fit.__signature__ = inspect.Signature(options)  # type: ignore[attr-defined]
     return Part(path, "learner", fit, source=__file__)
+
+
+def _takes_unlabeled(model: Any, X: Features, y: Labels) -> bool:
+    """Whether the estimator reads -1 as no label. No tag says so, but a trial fit shows it."""
+    if any(base.__module__.startswith(SEMI_SUPERVISED) for base in type(model).__mro__):
+        return True
+    if type(model).__module__.startswith("sklearn.") or (y >= 0).all():
+        return False
+    rows = np.concatenate([np.flatnonzero(y == label)[:TRIAL_ROWS] for label in np.unique(y)])
+    try:
+        model.fit(X[rows], y[rows])
+    except ValueError:
+        return False
+    found = model.classes_ if hasattr(model, "classes_") else model.predict(X[rows])
+    return UNLABELED not in found
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,9 @@ from lapweave.experiment.identity import digest
 from lapweave.experiment.job import Job
 from lapweave.experiment.splits import HELD_OUT, Splits
 from lapweave.experiment.text import as_text, sort_key
+from lapweave.experiment.validity import Validity
 from lapweave.home import PACKAGE, PIPELINE
-from lapweave.report.manifest import FORMAT, environment
+from lapweave.report.manifest import FORMAT, combined
 from lapweave.report.results import CELL, NOT_OPTIONS, Results
 
 
@@ -56,6 +57,7 @@ def collect(job: Job) -> Results:
         "tuned",
     ]
     scores = scores.reindex(columns=[*first, *sorted(set(scores.columns) - set(first))])
+    stored = sorted(job.lineage() - {job.key})
     manifest = {
         "format": FORMAT,
         "experiment": job.recipe["experiment"],
@@ -68,10 +70,13 @@ def collect(job: Job) -> Results:
             for name, curve in {c["dataset"]: c for c in curves}.items()
         },
         "curves": curves,
-        "store": sorted(job.lineage() - {job.key}),
-        **_code(job),
+        "figures": job.recipe["figures"],
+        "store": stored,
+        **_code(job, stored),
     }
-    return Results(scores, manifest | environment(), pd.DataFrame(timing))
+    headers = [store.get(file, "header") for file in set(job.inputs.values())]
+    made_with = combined([header["made_with"] for header in headers])
+    return Results(scores, manifest | made_with, pd.DataFrame(timing))
 
 
 def _described(root: Path, curve: dict[str, str]) -> dict[str, Any]:
@@ -90,25 +95,28 @@ def _described(root: Path, curve: dict[str, str]) -> dict[str, Any]:
     }
 
 
-def _code(job: Job) -> dict[str, dict[str, str]]:
-    """The digest of each source file behind the scores, named without this machine's paths."""
-    reads = {path for key in job.lineage() - {job.key} for path in job.plan.jobs[key]["reads"]}
-    homes = {PACKAGE: "", PIPELINE / "workflow" / "scripts": "scripts"}
-    beside = {Path(p).resolve().parent: Path(p).parent for p in job.recipe["config"]["plugins"]}
-
-    def named(folders: dict[Path, Any], paths: set[str]) -> dict[str, tuple[str, str]]:
-        return {
-            path: (Path(name, Path(path).relative_to(folder)).as_posix(), job.plan.digests[path])
-            for folder, name in folders.items()
-            for path in paths
-            if path.endswith(".py") and folder in Path(path).parents
-        }
-
-    ours = named(homes, reads)
+def _code(job: Job, stored: list[str]) -> dict[str, dict[str, str]]:
+    """The digest of each file behind the scores; the package's are named from its folder."""
+    homes = {PIPELINE / "workflow" / "scripts": "scripts", PACKAGE: ""}
+    code, data_files = {}, {}
+    plugin_files: dict[str, str] = {}
+    for key in stored:
+        planned = job.plan.jobs[key]
+        plugin_files |= Validity.of(key).reads
+        for path in planned["reads"]:
+            home = next(filter(Path(path).is_relative_to, homes), None)
+            if home:
+                name = Path(homes[home], Path(path).relative_to(home)).as_posix()
+                code[name] = job.plan.digests[path]
+            elif planned["rule"] == "featurize":
+                data_files[path] = job.plan.digests[path]
+            else:
+                plugin_files[path] = job.plan.digests[path]
     return {
-        "code": dict(ours.values()),
-        "data_files": {path: job.plan.digests[path] for path in reads if not path.endswith(".py")},
-        "plugin_files": dict(named(beside, reads - ours.keys()).values()),
+        "code": code,
+        "data_files": data_files,
+        # A plugin may have looked for a file that does not exist.
+        "plugin_files": {path: digest for path, digest in plugin_files.items() if digest},
     }
 
 

@@ -1,27 +1,32 @@
 """Running one curve. The true labels stay here: methods get only what a split shows."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from time import process_time
 from typing import Any
 
 import numpy as np
 
 from lapweave.arrays import UNLABELED, Array, Labels
+from lapweave.clock import work_seconds
 from lapweave.datasets.dataset import Dataset, pairs_among
-from lapweave.errors import FATAL, InputError, cause_of
+from lapweave.errors import InputError
 from lapweave.experiment.splits import Amount, Splits
 from lapweave.experiment.stages import Stage
 from lapweave.experiment.text import as_text
 from lapweave.fit import Fit, decide
+from lapweave.graph import Points
 from lapweave.method import Method
 from lapweave.metrics import METRICS, average_precisions
 from lapweave.options import Options
 from lapweave.pairs import Pairs, draw_pairs
-from lapweave.tuning import Choice, settings_of, tune
+from lapweave.tuning import Choice, can_validate, settings_of, tune
 
 Row = dict[str, Any]
+CELL_COLUMNS = (
+    *("dataset", "method", "sweep", "value", "labeled", "repeat", "n_labeled", "options"),
+    *("unreached", "status", "marks", "tuned", "validation", "seconds"),
+)
 
 
 @dataclass
@@ -37,6 +42,7 @@ class Evaluation:
     dataset: Dataset
     splits: Splits
     stage: Stage
+    failed: Callable[[BaseException], str]  # logs a failure, and gives its cause
     _pairs: dict[tuple[int, float | None], Pairs | None] = field(default_factory=dict)
     _choices: dict[str, list[Choice]] = field(default_factory=dict)
 
@@ -47,27 +53,29 @@ class Evaluation:
 
     def run(self, cell: dict[str, Any]) -> list[Outcome]:
         """One outcome for each of the stage's repeats."""
-        started, amount, options = process_time(), cell["labeled"], cell["options"]
+        started, amount, options = work_seconds(), cell["labeled"], cell["options"]
         if "tune" not in self.recipe:
             outcomes = self._fit(self.stage.repeats, amount, options)
         elif self.recipe["select"] == "oracle":
             outcomes = self._best_in_hindsight(amount, options)
         else:
             outcomes = self._tuned(amount, options)
-        seconds = (process_time() - started) / len(outcomes)
+        seconds = (work_seconds() - started) / len(outcomes)
         for outcome in outcomes:
             outcome.row |= {"value": cell["value"], "labeled": as_text(amount), "seconds": seconds}
-            outcome.row["marks"] = ", ".join(self._marks(options | outcome.row["options"]))
+            outcome.row["marks"] = ", ".join(self._marks(options))
         return outcomes
 
     def _marks(self, options: Options) -> Iterator[str]:
         """The ways in which hidden labels reached the method."""
         if self.recipe.get("select") == "oracle":
             yield "oracle"
-        if options.get("within_groups"):
-            yield "leaks labels"
+        yield from self._points(options).marks
         if options.get("side"):
             yield "drawn pairs"
+
+    def _points(self, options: Options) -> Points:
+        return self.stage.points_for([options, self.recipe.get("tune")])
 
     def _best_in_hindsight(self, amount: Amount, options: Options) -> list[Outcome]:
         best: list[Outcome] = []
@@ -81,7 +89,8 @@ class Evaluation:
 
     def _tuned(self, amount: Amount, options: Options) -> list[Outcome]:
         outcomes, alike = [], defaultdict[str, dict[int, Choice]](dict)
-        chosen = self._choose(self.recipe["tune_at"] or amount, options)
+        tuned_at = self.recipe["tune_at"] or amount
+        chosen = self._choose(tuned_at, options)
         for repeat, choice in zip(self.stage.repeats, chosen, strict=True):
             if choice.failure:
                 outcomes.append(self._failed(repeat, amount, options, choice.failure))
@@ -89,7 +98,11 @@ class Evaluation:
                 alike[as_text(choice.options)][repeat] = choice
         for choices in alike.values():
             for outcome in self._fit(list(choices), amount, next(iter(choices.values())).options):
-                outcome.row["validation"] = choices[outcome.row["repeat"]].quality
+                repeat = outcome.row["repeat"]
+                if can_validate(self.splits.labels(repeat, tuned_at)):
+                    outcome.row["validation"] = choices[repeat].quality
+                else:
+                    outcome.row |= {"tuned": "", "untuned": "no class has two labels"}
                 outcomes.append(outcome)
         return sorted(outcomes, key=lambda outcome: outcome.row["repeat"])
 
@@ -98,7 +111,7 @@ class Evaluation:
         if (key := as_text([amount, options])) not in self._choices:
             self._choices[key] = tune(
                 self.method,
-                self.stage.points,
+                self._points(options),
                 np.array([self.splits.labels(repeat, amount) for repeat in repeats]),
                 options,
                 self.recipe["tune"],
@@ -113,12 +126,12 @@ class Evaluation:
         pairs, outcomes = [self._pairs_of(repeat, options) for repeat in repeats], list[Outcome]()
         while (done := len(outcomes)) < len(repeats):  # after a failure, go on with the next split
             try:
-                fits = self.method.fit(self.stage.points, Y[done:], options, pairs[done:])
+                fits = self.method.fit(self._points(options), Y[done:], options, pairs[done:])
                 for repeat, y, fit in zip(repeats[done:], Y[done:], fits, strict=True):
                     outcome = self._score(fit, y)
                     outcome.row |= self._described(repeat, y, options) | {"status": "ok"}
                     outcomes.append(outcome)
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 outcomes.append(self._failed(repeats[len(outcomes)], amount, options, error))
         return outcomes
 
@@ -134,7 +147,16 @@ class Evaluation:
             decide(scores, fit.classes),
             (truth[scored], scores[scored], fit.classes),
         )
-        row = {"unreached": int(np.sum(predicted[scored] == UNLABELED))} | fit.notes
+        unreached = int(np.sum(predicted[scored] == UNLABELED))
+        # The built-in solve is exact, so its zeros are a result; another's are a breakdown.
+        if unreached == scored.sum() and not self.method.learner.is_built_in:
+            raise InputError("it gave no scores to any scored point; its kernel may be too narrow")
+        # A method's notes must not pass for the columns that it is judged by.
+        taken = {*CELL_COLUMNS, *METRICS}
+        row = {
+            f"note:{k}" if k in taken or k.startswith("ap:") else k: v for k, v in fit.notes.items()
+        }
+        row["unreached"] = unreached
         for name in self.recipe["metrics"]:
             if name == "ap":
                 row |= {
@@ -145,12 +167,12 @@ class Evaluation:
                 row[name] = METRICS[name](*judged)
         return Outcome(row, predicted.astype(self._label_type), scored)
 
-    def _failed(self, repeat: int, amount: Amount, options: Options, error: Exception) -> Outcome:
-        if isinstance(error, FATAL):
-            raise error
+    def _failed(
+        self, repeat: int, amount: Amount, options: Options, error: BaseException
+    ) -> Outcome:
         nothing = np.full(len(self.dataset.y), UNLABELED, self._label_type)
         row = self._described(repeat, self.splits.labels(repeat, amount), options)
-        return Outcome(row | {"status": f"failed: {cause_of(error)}"}, nothing, nothing >= 0)
+        return Outcome(row | {"status": f"failed: {self.failed(error)}"}, nothing, nothing >= 0)
 
     def _described(self, repeat: int, y: Labels, options: Options) -> Row:
         tuned = " ".join(self.recipe.get("tune", ()))

@@ -4,21 +4,21 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+import h5py
 import numpy as np
 
 from lapweave.datasets.dataset import Dataset
 from lapweave.experiment import store
 
 
-def write_dataset(path: Path, recipe: dict[str, Any], dataset: Dataset) -> None:
+def write_dataset(file: h5py.File, dataset: Dataset) -> None:
     plain = {
         "views": {name: [view.start, view.stop] for name, view in dataset.views.items()},
         "official": {count: rows.tolist() for count, rows in dataset.official.items()},
         "shape": [len(dataset.y), 0 if dataset.X is None else dataset.X.shape[1]],
     }
-    with store.writing(path, recipe) as file:
-        for name, value in (vars(dataset) | plain).items():
-            store.put(file, name, value)
+    for name, value in (vars(dataset) | plain).items():
+        store.put(file, name, value)
 
 
 def read_dataset(path: Path, without: tuple[str, ...] = ("ids", "samples")) -> Dataset:

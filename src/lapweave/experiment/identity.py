@@ -1,10 +1,7 @@
 """What a job's result depends on besides its recipe: its code, and users' files."""
 
-import ast
 import hashlib
 import json
-from collections.abc import Iterable, Iterator
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -26,43 +23,3 @@ def digest_path(path: Path) -> str:
 
 def package_files() -> list[Path]:
     return sorted(file for file in PACKAGE.rglob("*.py") if file.parent.name != "scripts")
-
-
-def with_imports(files: Iterable[Path], beside: Path | None = None) -> list[Path]:
-    """The files, and all that they import from this package or from the folder `beside`."""
-    found, waiting = set(), list(files)
-    while waiting:
-        if (file := waiting.pop()) not in found:
-            found.add(file)
-            waiting += _imported(file, beside, file.read_bytes()) if file.suffix == ".py" else []
-    return sorted(found)
-
-
-@cache
-def _imported(file: Path, beside: Path | None, source: bytes) -> list[Path]:
-    imported = []
-    for level, parts in _imports(ast.parse(source)):
-        root = (
-            file.parents[level - 1]
-            if level
-            else PACKAGE.parent
-            if parts[0] == "lapweave"
-            else beside
-        )
-        if root is None:
-            continue
-        for depth in range(1, len(parts) + 1):
-            module = root.joinpath(*parts[:depth])
-            imported += [module.with_suffix(".py"), module / "__init__.py"]
-    # The package's own __init__ files only export names, and one holds the version.
-    own = [path for path in imported if path.name == "__init__.py" and PACKAGE in path.parents]
-    return [path for path in set(imported) - set(own) if path.is_file()]
-
-
-def _imports(tree: ast.AST) -> Iterator[tuple[int, list[str]]]:
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from ((0, alias.name.split(".")) for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            module = node.module.split(".") if node.module else []
-            yield from ((node.level, [*module, alias.name]) for alias in node.names)

@@ -1,25 +1,34 @@
 """What every rule's script starts from: its recipe, its inputs and its output."""
 
+import errno
 import sys
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from lapweave.errors import InputError, MachineError
+from lapweave.clock import work_seconds
+from lapweave.datasets.members import files_under
+from lapweave.errors import FATAL, InputError, MachineError, cause_of, is_repeatable
+from lapweave.experiment.lock import end_with_the_run
 from lapweave.experiment.plan import Plan
-from lapweave.files import write_text
+from lapweave.experiment.stamps import remove_outdated, write_stamp
+from lapweave.experiment.user_files import ReadFiles
+from lapweave.experiment.validity import Validity
 
-STAMPS = (".fetched", ".summary", ".figures", ".report")  # each outdates those after it
 RUN_AGAIN = "changed during the run; run again"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Job:
     plan: Plan
     key: str
     root: Path  # of data/ and results/; a workflow that uses this one as a module may move them
+    validity: Validity = field(default_factory=Validity)
+    _logged: set[str] = field(default_factory=set)
 
     @property
     def recipe(self) -> dict[str, Any]:
@@ -40,34 +49,74 @@ class Job:
         """This job and all that lead to it."""
         return {self.key}.union(*(self.upstream(name).lineage() for name in self.inputs))
 
+    def failed(self, error: BaseException) -> str:
+        """Log a method's failure, and return its cause. One that may pass is tried next run."""
+        if isinstance(error, FATAL):
+            raise error
+        cause = cause_of(error)
+        if not isinstance(error, InputError) and cause not in self._logged:
+            traceback.print_exception(error)
+        self._logged.add(cause)
+        self.validity.retry |= not is_repeatable(error)
+        return cause
+
+    @contextmanager
+    def storing(self) -> Iterator[Any]:
+        """Write the job's stored file, which is kept only if nothing it read changed meanwhile."""
+        from lapweave.experiment import store
+
+        watched = ReadFiles() if self.recipe.get("users_code") else None
+        with store.writing(self.output, self.recipe) as file, work_seconds.skipping_imports():
+            yield file
+            self.validity.reads = watched.close() if watched else {}
+            self.check_sources()
+            self.validity.save(self.key)
+
     @contextmanager
     def stamping(self) -> Iterator[Path]:
         """Write files of fixed names into a folder, under a stamp that lists their lineage."""
-        kind = self.output.name.rpartition("-")[0]
-        for outdated in STAMPS[STAMPS.index(kind) :]:
-            for stamp in self.output.parent.glob(f"{outdated}-*"):
-                # What was made from this very recipe is still current when the job is redone.
-                if self.key not in stamp.read_text(encoding="utf-8").splitlines():
-                    stamp.unlink()
+        remove_outdated(self.output, self.key)
         yield self.output.parent
-        write_text(self.output, "\n".join(sorted(self.lineage())))
+        self.check_sources()
+        write_stamp(self.output, self.lineage(), self.plan.jobs[self.key]["files"])
+
+    def check_sources(self) -> None:
+        """Stop if the code or the data is not, or was not all along, what the name stands for."""
+        before, now = self._first_times, self._times()
+        changed = [path for path in before if before[path] != now[path]]
+        changed += self.plan.changed(list(before))
+        if changed:
+            raise InputError(f"{changed[0]} {RUN_AGAIN}")
+
+    @cached_property
+    def _first_times(self) -> dict[str, list[int]]:
+        return self._times()
+
+    def _times(self) -> dict[str, list[int]]:
+        reads = self.plan.jobs[self.key]["reads"]
+        return {path: [f.stat().st_mtime_ns for f in files_under(Path(path))] for path in reads}
 
 
 @contextmanager
 def running() -> Iterator[Job]:
     """The job that the command line names. Errors that a user can cure end it with a message."""
     plan_file, output = sys.argv[1:3]
+    end_with_the_run()
     try:
         plan = Plan.read(Path(plan_file))
         key = next((key for key in plan.jobs if output.endswith(key)), None)
         if key is None:
             raise InputError(f"the config's files {RUN_AGAIN}")
-        for path in plan.changed(plan.jobs[key]["reads"]):
-            raise InputError(f"{path} {RUN_AGAIN}")
-        yield Job(plan, key, Path(output.removesuffix(key)))
+        job = Job(plan, key, Path(output.removesuffix(key)))
+        job.check_sources()
+        yield job
     except (InputError, MachineError) as error:
         sys.exit(f"lapweave: {error}")
     except MemoryError:
         sys.exit(f"lapweave: out of memory making {output}; use fewer --cores, or a larger machine")
-    except OSError as error:
-        sys.exit(f"lapweave: cannot make {output}: {error}. Free space or fix that, and run again")
+    except (OSError, ImportError) as error:
+        is_full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+        if not is_full:
+            traceback.print_exception(error)
+        cure = "Free space" if is_full else "Fix that"
+        sys.exit(f"lapweave: cannot make {output}: {cause_of(error)}. {cure}, and run again")

@@ -1,6 +1,5 @@
 """Loading what a run stored, by dataset, method and options."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,7 +10,7 @@ import pandas as pd
 from lapweave.arrays import Matrix
 from lapweave.errors import InputError
 from lapweave.experiment import store
-from lapweave.experiment.plan import Plan
+from lapweave.experiment.plan import LAST_RUN, Plan
 from lapweave.experiment.stages import matrix_name, stored_matrix
 from lapweave.experiment.text import as_text
 from lapweave.lifting import lifted
@@ -74,8 +73,9 @@ def _curves(
     """The stored files behind each experiment's results, or the latest run's if it got so far."""
     folders = sorted(path.parent for path in results.glob("*/manifest.json"))
     experiments = {folder.name: read_manifest(folder)["curves"] for folder in folders}
-    if plans := list(results.glob("store/plans/*.json")):
-        for name, planned in Plan.read(max(plans, key=os.path.getmtime)).experiments.items():
+    if (last_run := _under(results, str(LAST_RUN))).exists():
+        plan = Plan.read(last_run.with_name(last_run.read_text(encoding="utf-8")))
+        for name, planned in plan.experiments.items():
             files = [curve[needed] for curve in planned["curves"] if needed in curve]
             if all(_under(results, file).exists() for file in files):
                 experiments[name] = planned["curves"]

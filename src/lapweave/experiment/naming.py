@@ -4,53 +4,55 @@ A file that exists is therefore current, whatever its time and whatever Snakemak
 """
 
 import inspect
+import os
 import re
-import sysconfig
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from lapweave.experiment.identity import digest, digest_path, package_files, with_imports
+from lapweave.experiment.identity import digest, digest_path, package_files
 from lapweave.experiment.plan import Plan
+from lapweave.experiment.validity import Validity
 from lapweave.home import PACKAGE, PIPELINE
 from lapweave.registry import Part
+from lapweave.sources import with_imports
 
 Recipe = dict[str, Any]
 NOT_NUMERICAL = ("archives", "cli.py", "experiment", "prediction", "report")
 SCRIPTS = PIPELINE / "workflow" / "scripts"
 
 
+def plugins_of(parts: list[Part]) -> list[str]:
+    return sorted({part.plugin for part in parts if part.plugin})
+
+
+def users_files(parts: list[Part]) -> list[str]:
+    """The plugins that hold these parts, and the modules of estimators that are not installed."""
+    modules = [Path(inspect.getfile(resolve_name(part.name))) for part in parts if "." in part.name]
+    return plugins_of(parts) + [
+        os.path.relpath(module)
+        for module in modules
+        if "site-packages" not in module.parts and PACKAGE not in module.resolve().parents
+    ]
+
+
 @dataclass
 class Jobs:
-    plugin_files: list[str]
     plan: Plan = field(default_factory=Plan)
     _code: dict[tuple[str, tuple[Path, ...]], list[str]] = field(default_factory=dict)
 
-    def plugins(self, parts: list[Part]) -> list[str]:
-        sources = {Path(part.source) for part in parts}
-        outside = {source for source in sources if PACKAGE not in source.parents}
-        if not outside:
-            return []
-        files = {path: Path(path).resolve() for path in sorted(self.plugin_files)}
-        return [
-            path for path, file in files.items() if outside & {*with_imports([file], file.parent)}
-        ]
-
     def sources(self, parts: list[Part]) -> list[Path]:
-        sources = [Path(part.source).resolve() for part in parts]
-        outside = [Path(path).resolve() for path in self.plugins(parts)]
-        for part in (part for part in parts if "." in part.name):
-            file = Path(inspect.getfile(resolve_name(part.name))).resolve()
-            if Path(sysconfig.get_path("purelib")).resolve() not in file.parents:
-                outside.append(file)
-        if outside:  # a user's code can call any method by name
+        """The package's files that these parts can run; users' code can call any method."""
+        sources = [Path(part.source).resolve() for part in parts if part.plugin is None]
+        if users_files(parts):
             sources += [
                 file
                 for file in package_files()
                 if file.relative_to(PACKAGE).parts[0] not in NOT_NUMERICAL
             ]
-        return sources + [found for file in outside for found in with_imports([file], file.parent)]
+        return sources
 
     def stored(
         self,
@@ -78,6 +80,7 @@ class Jobs:
         sources: list[Path] | None = None,
         data: list[str] | None = None,
         code: bool = True,
+        files: Sequence[str] = (),
     ) -> str:
         key = rule, tuple(sources or ())
         if code and key not in self._code:
@@ -86,10 +89,12 @@ class Jobs:
         # Contents count and places do not, so a reinstall or a moved checkout changes nothing.
         contents = sorted(self.plan.digests[path] for path in reads)
         ordered = [(path, self.plan.digests[path]) for path in map(str, map(Path, data or ()))]
-        output = f"{prefix}-{digest([rule, recipe, inputs, contents, ordered])}{suffix}"
-        self.plan.jobs.setdefault(
-            output, {"rule": rule, "recipe": recipe, "inputs": inputs, "reads": reads}
-        )
+        identity = digest([rule, recipe, inputs, contents, ordered])
+        while lapse := Validity.of(output := f"{prefix}-{identity}{suffix}").lapse():
+            identity = digest([identity, asdict(lapse)])
+            self.digests(list(map(Path, lapse.reads)))  # so that undoing the edit is noticed too
+        job = {"rule": rule, "recipe": recipe, "inputs": inputs, "reads": reads}
+        self.plan.jobs.setdefault(output, job | {"files": list(files)})
         return output
 
     def digests(self, paths: list[Path]) -> list[str]:

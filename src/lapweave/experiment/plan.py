@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from lapweave.experiment.identity import digest, digest_path
+from lapweave.experiment.validity import RECORDS, Validity
 from lapweave.files import write_text
 from lapweave.home import PACKAGE, PIPELINE
 
 PLANS = Path("results/store/plans")
+LAST_RUN = PLANS / "last-run"  # names its plan; a dry run does not count
 
 
 @dataclass
@@ -31,17 +33,41 @@ class Plan:
     def changed(self, paths: list[str]) -> list[str]:
         return [path for path in paths if digest_path(Path(path)) != self.digests[path]]
 
+    def is_current(self) -> bool:
+        if self.changed(list(self.digests)):
+            return False
+        return not (RECORDS.exists() and any(Validity.of(output).lapse() for output in self.jobs))
 
-def saved_plan(settings: dict[str, Any]) -> tuple[Plan, Path]:
-    """Plan the config, unless it was planned before with the same code and data."""
+
+def saved_plan(settings: dict[str, Any], is_main: bool = True) -> tuple[Plan, Path]:
+    """Plan the config, unless it was planned before with the same code and data.
+
+    A cluster's jobs read the Snakefile again. They inherit the main process's plan, since a new
+    one could differ by what finished jobs have recorded.
+    """
     code = [*sorted(PACKAGE.rglob("*.py")), PIPELINE / "data" / "catalog.toml"]
-    path = PLANS / f"{digest([settings, PACKAGE, Path.cwd(), list(map(digest_path, code))])}.json"
+    places = [PACKAGE, Path.cwd(), os.environ.get("PYTHONPATH")]
+    key = digest([settings, places, list(map(digest_path, code))])
+    variable = f"LAPWEAVE_PLAN_{digest(settings)}"
+    if not is_main and variable in os.environ:
+        return Plan.read(Path(os.environ[variable])), Path(os.environ[variable])
+    plan, path = _reused(key) or _made(settings, key)
+    os.environ[variable] = str(path)
+    return plan, path
+
+
+def _reused(key: str) -> tuple[Plan, Path] | None:
     with suppress(OSError, ValueError):
-        plan = Plan.read(path)
-        if not plan.changed(list(plan.digests)):
-            os.utime(path)  # look-ups go by the latest plan
+        path = max(PLANS.glob(f"{key}-*.json"), key=os.path.getmtime)
+        if (plan := Plan.read(path)).is_current():
             return plan, path
+    return None
+
+
+def _made(settings: dict[str, Any], key: str) -> tuple[Plan, Path]:
     # By name, so that jobs, which import this file, do not count the planner among their code.
     plan = import_module("lapweave.experiment.planning").make_plan(settings)
-    write_text(path, json.dumps(vars(plan)))
+    text = json.dumps(vars(plan))
+    path = PLANS / f"{key}-{digest(text)}.json"
+    write_text(path, text)
     return plan, path

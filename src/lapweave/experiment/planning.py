@@ -11,29 +11,42 @@ from lapweave.datasets.spec import PATHS
 from lapweave.errors import InputError
 from lapweave.experiment.config import at, resolved_dataset, validated
 from lapweave.experiment.curves import Curve, curves_of, repeats_of
-from lapweave.experiment.identity import with_imports
-from lapweave.experiment.naming import Jobs, Recipe
+from lapweave.experiment.figures import figures_of
+from lapweave.experiment.naming import Jobs, Recipe, plugins_of, users_files
 from lapweave.experiment.plan import Plan
 from lapweave.experiment.schema import Config, Experiment
 from lapweave.experiment.scopes import check_scopes
 from lapweave.experiment.text import as_text
+from lapweave.experiment.user_files import ReadFiles
 from lapweave.home import PACKAGE
 from lapweave.method import only
 from lapweave.neighbors import DEFAULT_K
 from lapweave.registry import Part, load_plugins
 
 TEMPLATE = PACKAGE / "report" / "page.html"
+TABLES = (
+    "scores.csv",
+    "summary.csv",
+    "comparisons.csv",
+    "ranks.csv",
+    "timing.csv",
+    "table.tex",
+    "manifest.json",
+)
 CATALOG_PROSE = ("about", "terms", "credit")
 
 
 def make_plan(settings: dict[str, Any]) -> Plan:
     config = validated(settings)
-    with at("plugins"):
-        load_plugins(config.plugins)
-    jobs = Jobs(config.plugins)
+    jobs = Jobs()
     planner = Planner(config, jobs)
-    for path in config.plugins:
-        jobs.digests(with_imports([Path(path).resolve()], Path(path).resolve().parent))
+    if config.plugins:
+        watched = ReadFiles()  # since a helper module can define a method's options
+        try:
+            with at("plugins"):
+                load_plugins(config.plugins)
+        finally:
+            jobs.plan.digests |= watched.close()
     for name, experiment in sorted(config.experiments.items()):
         with at(f"experiments.{name}"):
             planner.add_experiment(name, experiment)
@@ -64,10 +77,22 @@ class Planner:
             for kind in ("features", "splits", "matrices")
             if kind in curve
         }
-        summary = self.jobs.add("summarize", f"results/{name}/.summary", "", recipe, inputs)
-        figures = self.jobs.add("plot", f"results/{name}/.figures", "", {}, {"summary": summary})
-        report = self.jobs.add(
-            "report", f"results/{name}/.report", "", {}, {"figures": figures}, [TEMPLATE]
+        specs = figures_of(experiment, curves)
+        recipe["figures"] = list(specs)
+        tables = [*TABLES, *(["verdicts.csv"] if experiment.claims else [])]
+        tables += ["published.csv"] if experiment.published else []
+        pictures = [f"figures/{figure}.{suffix}" for figure in specs for suffix in ("png", "pdf")]
+        add, folder = self.jobs.add, f"results/{name}"
+        summary = add("summarize", f"{folder}/.summary", "", recipe, inputs, files=tables)
+        figures = add("plot", f"{folder}/.figures", "", specs, {"summary": summary}, files=pictures)
+        report = add(
+            "report",
+            f"{folder}/.report",
+            "",
+            {},
+            {"summary": summary, "figures": figures},
+            [TEMPLATE],
+            files=["report.html"],
         )
         cells = repeats_of(experiment) * sum(len(curve.cells) for curve in curves)
         self.jobs.plan.experiments[name] = {
@@ -118,9 +143,7 @@ class Planner:
             "experiments": {name: experiment},
             "datasets": {dataset: resolved_dataset(self.config, dataset) for dataset in own},
             "methods": variants,
-            "plugins": sorted(
-                {path for curve in curves for path in self.jobs.plugins(curve.method.parts)}
-            ),
+            "plugins": plugins_of([part for curve in curves for part in curve.method.parts]),
         } | ({"only": dumped["only"]} if "only" in dumped else {})
 
     def _curve(self, curve: Curve, experiment: Experiment) -> Recipe:
@@ -139,7 +162,8 @@ class Planner:
             inputs |= self._graph_inputs(curve, method.regularizer, graph)
         recipe: Recipe = {
             "method": "+".join(part.name for part in method.parts),
-            "plugins": self.jobs.plugins(method.parts),
+            "plugins": plugins_of(method.parts),
+            "users_code": bool(users_files(method.parts)),
             "cells": [asdict(cell) for cell in curve.cells],
             "metrics": experiment.metrics,
             "seed": experiment.seed,
@@ -152,7 +176,10 @@ class Planner:
                 "tune_at": experiment.tune_at,
             }
         words = [curve.dataset, recipe["method"], curve.sweep]
-        file = self.jobs.stored("evaluate", words, recipe, inputs, self.jobs.sources(method.parts))
+        sources = self.jobs.sources(method.parts)
+        file = self.jobs.stored(
+            "evaluate", words, recipe, inputs, sources, users_files(method.parts)
+        )
         names = {"dataset": curve.dataset, "method": curve.name, "sweep": curve.sweep}
         return names | {"file": file} | inputs
 
@@ -203,10 +230,13 @@ class Planner:
         recipe = {
             "regularizer": regularizer.name,
             "settings": settings,
-            "plugins": self.jobs.plugins([regularizer]),
+            "plugins": plugins_of([regularizer]),
+            "users_code": regularizer.plugin is not None,
         }
         words, sources = [curve.dataset, regularizer.name], self.jobs.sources([regularizer])
-        return {"matrices": self.jobs.stored("matrices", words, recipe, graph | inputs, sources)}
+        inputs = graph | inputs
+        file = self.jobs.stored("matrices", words, recipe, inputs, sources, recipe["plugins"])
+        return {"matrices": file}
 
 
 def _width(k: int) -> int:

@@ -1,5 +1,6 @@
 """Config files as plain data. Snakemake's reader takes `no` for false, and allows repeated keys."""
 
+import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,11 @@ def read_settings(
 ) -> dict[str, Any]:
     settings: dict[str, Any] = {}
     for layer in [*map(_read, files), overrides or {}]:
-        settings = _merged(settings, layer)
+        try:
+            settings = _merged(settings, layer)
+            json.dumps(settings, default=str, skipkeys=True)
+        except (RecursionError, ValueError):
+            raise InputError("the config contains itself, through a YAML anchor") from None
     return settings
 
 

@@ -20,7 +20,7 @@ def needs(job: dict[str, Any], features: Path | None) -> dict[str, int]:
             "runtime": 240 if recipe["cnn"] else 30,
         }
     n, d = _shape(features) if features else (0, 0)
-    parts = set(recipe.get("method", recipe.get("regularizer", "")).split("+"))
+    parts = set(recipe.get("method", recipe.get("regularizer", "")).split("+")) - {""}
     side = n if parts & DENSE_PARTS else min(n, 8000)
     size = 24 * n * min(d, 5000) + 5000 * n
     if parts:

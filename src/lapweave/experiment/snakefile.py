@@ -1,20 +1,25 @@
 """What the Snakefile needs, so that its rules hold no logic."""
 
-import json
 import os
 import re
 import shlex
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from lapweave.errors import InputError, MachineError
+from lapweave.experiment.closing import closing_words
 from lapweave.experiment.lock import lock_folder
-from lapweave.experiment.plan import saved_plan
+from lapweave.experiment.plan import LAST_RUN, saved_plan
 from lapweave.experiment.reading import read_settings
 from lapweave.experiment.resources import needs
+from lapweave.experiment.slurm import poll_before_slurm_forgets
+from lapweave.experiment.stamps import keep_aside
+from lapweave.files import write_text
 from lapweave.home import IS_INSTALLED, PACKAGE, PIPELINE
 
 
@@ -29,11 +34,10 @@ class Command:
 
 
 class Pipeline:
-    RESULTS = ("scores.csv", "summary.csv", "table.tex", "manifest.json", "figures")
-
     def __init__(self, workflow: Any, config: dict[str, Any]) -> None:
         try:
-            self.plan, self.plan_file = saved_plan(_settings(workflow, config))
+            settings = _settings(workflow, config)
+            self.plan, self.plan_file = saved_plan(settings, workflow.is_main_process)
         except InputError as error:
             sys.exit(f"lapweave: {error}")
         except OSError as error:
@@ -46,6 +50,8 @@ class Pipeline:
             workflow.deployment_settings.deployment_method if workflow.deployment_settings else ()
         )
         self.workflow = workflow
+        self._forced: dict[str, bool] = {}
+        self.is_module = not workflow.modifier.is_main_snakefile()
         self.in_conda = any(method.name == "CONDA" for method in methods)
 
         # The command runs Snakemake itself, so it stays in this environment.
@@ -57,9 +63,10 @@ class Pipeline:
 
     def _python(self, in_conda: bool, *arguments: str) -> Command:
         paths = [self._package_alone(), None if in_conda else os.environ.get("PYTHONPATH")]
-        python = "python" if in_conda else sys.executable
+        # Under conda, -s keeps out the packages in ~/.local.
+        python = ["python", "-s"] if in_conda else [sys.executable]
         return Command(
-            ["env", f"PYTHONPATH={os.pathsep.join(filter(None, paths))}", python, "-P", *arguments]
+            ["env", f"PYTHONPATH={os.pathsep.join(filter(None, paths))}", *python, "-P", *arguments]
         )
 
     def _package_alone(self) -> str:
@@ -81,18 +88,52 @@ class Pipeline:
         twins = [name for name in words if words[name] == words[experiment]]
         return f"{rule}_{words[experiment]}" + "_" * twins.index(experiment)
 
-    def inputs(self, output: str, wildcards: Any) -> list[str]:
-        return list(self._job(output, wildcards)["inputs"].values())
+    def files(self, stamp: str) -> list[str]:
+        """The files of fixed names that a stamp stands for."""
+        return [f"{Path(stamp).parent}/{name}" for name in self.plan.jobs[stamp]["files"]]
 
-    def summary_inputs(self) -> list[str]:
-        """Figures, archives and look-ups read these too, so a run restores any that are missing."""
-        summaries = [self.plan.jobs[output] for output in self.plan.outputs("summarize")]
-        return [file for job in summaries for file in job["inputs"].values()]
+    def inputs(self, output: str, wildcards: Any) -> list[str]:
+        self._prepare()
+        key = output.format(**wildcards)
+        if not Path(key).exists() and any(map(os.path.exists, self.files(key))):
+            self.workflow.dag.forcefiles.add(key)  # they are another config's, whatever their times
+        sources = self.plan.jobs[key]["inputs"].values()
+        files = [file for source in sources for file in (source, *self.files(source))]
+        # A finished job does not run again because one of its inputs was deleted.
+        return list(filter(os.path.exists, files)) if self.is_settled(output, wildcards) else files
+
+    def results(self, *rules: str) -> list[str]:
+        """These rules' outputs, and the stored files that figures, archives and look-ups read."""
+        stamps = [stamp for rule in rules for stamp in self.plan.outputs(rule)]
+        stored = [file for stamp in stamps for file in self.plan.jobs[stamp]["inputs"].values()]
+        return [*stamps, *(file for stamp in stamps for file in self.files(stamp)), *stored]
 
     def is_settled(self, output: str, wildcards: Any) -> bool:
-        flags = "forcerun", "forceall", "forcetargets", "force_incomplete"
-        is_forcing = any(getattr(self.workflow.dag_settings, flag) for flag in flags)
-        return not is_forcing and Path(output.format(**wildcards)).exists()
+        """Whether the outputs exist, and no job that leads to it is forced to run."""
+        key = output.format(**wildcards)
+        return all(map(os.path.exists, [key, *self.files(key)])) and not self._follows_forced(key)
+
+    def _follows_forced(self, key: str) -> bool:
+        if key not in self._forced:
+            dag, outputs = self.workflow.dag, [key, *self.files(key)]
+            self._forced[key] = (
+                (self.is_module and self.workflow.dag_settings.force_incomplete)
+                or any(rule.is_producer(key) for rule in dag.forcerules)
+                or not dag.forcefiles.isdisjoint(outputs)
+                or any(map(self._follows_forced, self.plan.jobs[key]["inputs"].values()))
+            )
+        return self._forced[key]
+
+    @cache  # noqa: B019 (there is one pipeline, for the life of the process)
+    def _prepare(self) -> None:
+        """Snakemake says what it is about to do only once it builds the DAG."""
+        workflow = self.workflow
+        if not self.is_module:
+            # Outputs appear whole or not at all, so a killed run's marks mean nothing.
+            workflow.dag.ignore_incomplete = True
+        if workflow.executor_plugin and workflow.is_main_process and not workflow.dryrun:
+            with suppress(OSError):  # a full disk is for the jobs to report
+                write_text(LAST_RUN, self.plan_file.name)
 
     def resource(self, name: str, output: str) -> Callable[..., int]:
         def amount(wildcards: Any, input: list[str], attempt: int = 1) -> int:
@@ -109,22 +150,34 @@ class Pipeline:
     def _job(self, output: str, wildcards: Any) -> dict[str, Any]:
         return self.plan.jobs[output.format(**wildcards)]
 
-    def lock(self) -> None:
+    def start(self) -> None:
         try:
             self._lock = lock_folder()
-        except MachineError as error:
+            self._keep_users_files()
+        except (MachineError, OSError) as error:
             sys.exit(f"lapweave: {error}")
+        poll_before_slurm_forgets(self.workflow.scheduler._executor)
 
-    def closing_words(self) -> None:
-        for name, experiment in self.plan.experiments.items():
-            if Path(experiment["summary"]).exists():
-                folder = Path("results", name)
-                failed = json.loads((folder / "manifest.json").read_bytes())["failed"]
-                causes = "; the `status` column of scores.csv says why" if failed else ""
+    def _keep_users_files(self) -> None:
+        outputs = {str(file) for job in self.workflow.dag.needrun_jobs() for file in job.output}
+        files = self.workflow.config_settings.configfiles or [_default_config()]
+        config = " ".join(os.path.relpath(file) for file in files)
+        for experiment in self.plan.experiments.values():
+            stamps = [experiment[stage] for stage in ("summary", "figures", "report")]
+            replaced = [Path(file) for s in stamps if s in outputs for file in self.files(s)]
+            folder = Path(stamps[0]).parent
+            if replaced and (kept := keep_aside(folder, replaced, config)):
                 print(
-                    f"{folder}/: {failed} of {experiment['cells']} cells failed{causes}",
+                    f"lapweave: {folder}/ has files that {config} did not write; "
+                    f"those that this run replaces are kept in {kept}/",
                     file=sys.stderr,
                 )
+
+    def finish(self) -> None:
+        lines, succeeded = closing_words(self.plan)
+        print(*lines, sep="\n", file=sys.stderr)
+        if not succeeded:
+            sys.exit(1)
 
 
 def _settings(workflow: Any, config: dict[str, Any]) -> dict[str, Any]:
@@ -140,12 +193,12 @@ def _settings(workflow: Any, config: dict[str, Any]) -> dict[str, Any]:
         return settings  # more likely a misspelling than a wish for the default experiments
     if "experiments" in settings and (files or not is_main or _is_whole(settings)):
         return settings
-    default = (
-        Path("config.yaml")
-        if IS_INSTALLED and Path("config.yaml").exists()
-        else PIPELINE / "config.yaml"
-    )
-    return read_settings([default, *files], overrides)
+    return read_settings([_default_config(), *files], overrides)
+
+
+def _default_config() -> Path:
+    here = Path("config.yaml")
+    return here if IS_INSTALLED and here.exists() else PIPELINE / "config.yaml"
 
 
 def _is_whole(settings: dict[str, Any]) -> bool:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
+import h5py
 import numpy as np
 
 from lapweave.arrays import UNLABELED, Array, Labels
@@ -30,13 +30,10 @@ class Splits:
         turn, y, official = store.get_all(path, ["turn", "y", "official"])
         return cls(turn, y, {count: np.array(rows) for count, rows in official.items()})
 
-    def write(self, path: Path, recipe: dict[str, Any]) -> None:
-        with store.writing(path, recipe) as file:
-            store.put(file, "turn", self.turn)
-            store.put(file, "y", self.y)
-            store.put(
-                file, "official", {count: rows.tolist() for count, rows in self.official.items()}
-            )
+    def write(self, file: h5py.File) -> None:
+        store.put(file, "turn", self.turn)
+        store.put(file, "y", self.y)
+        store.put(file, "official", {count: rows.tolist() for count, rows in self.official.items()})
 
     @cached_property
     def holds_out(self) -> bool:

@@ -1,8 +1,10 @@
 """The points of each graph, with whatever earlier jobs stored about them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -27,6 +29,25 @@ class Stage:
     inside: Array
     points: Points
     held_out: Features | None
+    class_groups: Array | None
+    matrices: MatrixSource  # also those made within groups, which `points` cannot reach
+
+    def points_for(self, options: Any) -> Points:
+        """Only options that ask for `within_groups`, at any depth, get points that know them."""
+        return self._grouped if _asks_for_groups(options) else self.points
+
+    @cached_property
+    def _grouped(self) -> Points:
+        groups = self.class_groups
+        return replace(self.points, class_groups=groups, stored_matrix=self.matrices, _graphs={})
+
+
+def _asks_for_groups(value: Any, is_within_groups: bool = False) -> bool:
+    if isinstance(value, dict):
+        return any(_asks_for_groups(inner, key == "within_groups") for key, inner in value.items())
+    if isinstance(value, list):
+        return any(_asks_for_groups(inner, is_within_groups) for inner in value)
+    return is_within_groups and bool(value)
 
 
 def matrix_name(stage: int, options: Options) -> str:
@@ -46,9 +67,16 @@ def stages(dataset: Dataset, inputs: dict[str, Path]) -> Iterator[Stage]:
                 scale = fit_scaling(X[inside], scaling)
                 X, held_out = scale(X[inside]), scale(X[~inside])
         views = {} if "components" in scaling else dataset.views
-        points = Points(X, edges, views, groups, *_stored(number, inputs))
-        yield Stage(number, repeats, inside, points, held_out)
-        points.forget()
+        searched, matrices = _stored(number, inputs)
+        points = Points(X, edges, views, None, searched, partial(_unless_grouped, matrices))
+        stage = Stage(number, repeats, inside, points, held_out, groups, matrices)
+        yield stage
+        for used in (stage.points, stage._grouped):
+            used.forget()
+
+
+def _unless_grouped(matrices: MatrixSource, name: str, options: Options) -> Matrix | None:
+    return None if _asks_for_groups(options) else matrices(name, options)
 
 
 def _stored(stage: int, inputs: dict[str, Path]) -> tuple[dict[bool, Neighbors], MatrixSource]:

@@ -1,4 +1,4 @@
-"""HDF5 files in `results/store/`. Each has one writer, and holds its recipe and format version."""
+"""HDF5 files in `results/store/`. Each has one writer, and holds its recipe and what made it."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -12,6 +12,7 @@ from scipy import sparse
 
 from lapweave.errors import MachineError
 from lapweave.files import replacing
+from lapweave.report.manifest import environment
 
 FORMAT = 1
 
@@ -24,7 +25,7 @@ def writing(path: Path, recipe: Mapping[str, Any]) -> Iterator[h5py.File]:
         scratch.open("w+b") as raw,
         h5py.File(raw, "w", libver="v110") as file,
     ):
-        put(file, "header", {"format": FORMAT, "recipe": recipe})
+        put(file, "header", {"format": FORMAT, "recipe": recipe, "made_with": environment()})
         yield file
 
 

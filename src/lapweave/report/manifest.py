@@ -4,6 +4,7 @@ import json
 import os
 import platform
 from contextlib import suppress
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -40,6 +41,7 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     return manifest
 
 
+@cache
 def environment() -> dict[str, Any]:
     packages = {"python": platform.python_version()}
     for name in PACKAGES:
@@ -52,6 +54,19 @@ def environment() -> dict[str, Any]:
         "cores": os.cpu_count(),
     }
     return {"version": __version__, "packages": packages, "hardware": hardware}
+
+
+def combined(environments: list[dict[str, Any]]) -> dict[str, Any]:
+    """Several environments as one. Where they differ, a value lists all, as in "1.6.0, 1.9.1"."""
+    merged: dict[str, Any] = {}
+    for key in dict.fromkeys(key for environment in environments for key in environment):
+        values = [environment[key] for environment in environments if key in environment]
+        if isinstance(values[0], dict):
+            merged[key] = combined(values)
+        else:
+            distinct = sorted(set(values))
+            merged[key] = distinct[0] if len(distinct) == 1 else ", ".join(map(str, distinct))
+    return merged
 
 
 def _processor() -> str:

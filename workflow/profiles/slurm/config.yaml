@@ -11,9 +11,10 @@ keep-going: true
 groups: [splits=splits, neighbors=neighbors, build_matrices=matrices]
 group-components: [splits=4, neighbors=4, matrices=4]
 
-# squeue works everywhere. With accounting, sacct is gentler on the controller.
+# squeue works without accounting, and the workflow asks it often enough for any MinJobAge of 3
+# seconds or more. With accounting, sacct is gentler on the controller.
 slurm-status-command: squeue
-slurm-init-seconds-before-status-checks: 5
+slurm-init-seconds-before-status-checks: 1
 
 # default-resources:
 #   slurm_account: my_account

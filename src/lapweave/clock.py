@@ -1,0 +1,51 @@
+"""CPU time spent on the work itself, without imports and without loading compiled code."""
+
+import builtins
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Lock
+from time import process_time
+from typing import Any
+
+
+class Clock:
+    def __init__(self) -> None:
+        self._paused_seconds = 0.0
+        self._paused_at = 0.0
+        self._pauses = 0
+        self._lock = Lock()
+
+    def __call__(self) -> float:
+        return process_time() - self._paused_seconds
+
+    def pause(self) -> None:
+        with self._lock:
+            self._pauses += 1
+            if self._pauses == 1:
+                self._paused_at = process_time()
+
+    def resume(self) -> None:
+        with self._lock:
+            self._pauses -= 1
+            if self._pauses == 0:
+                self._paused_seconds += process_time() - self._paused_at
+
+    @contextmanager
+    def skipping_imports(self) -> Iterator[None]:
+        plain = builtins.__import__
+
+        def paused(*arguments: Any, **keywords: Any) -> Any:
+            self.pause()
+            try:
+                return plain(*arguments, **keywords)
+            finally:
+                self.resume()
+
+        builtins.__import__ = paused
+        try:
+            yield
+        finally:
+            builtins.__import__ = plain
+
+
+work_seconds = Clock()
