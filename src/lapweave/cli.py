@@ -114,6 +114,9 @@ def predict(
     ] = None,
     sheet: Annotated[str | None, Option(help="A workbook's sheet.")] = None,
     decimal: Annotated[str | None, Option(help="The decimal mark, if it is ambiguous.")] = None,
+    minus_one: Annotated[
+        str | None, Option(help="What the label -1 means, if it is ambiguous: class or unlabeled.")
+    ] = None,
     graph: Annotated[str | None, Option(help="Your own graph between the rows.")] = None,
     new: Annotated[Path | None, Option(help="More rows, to label with the same fit.")] = None,
     new_output: Annotated[Path | None, Option(help="For --new; OUTPUT-new by default.")] = None,
@@ -124,7 +127,10 @@ def predict(
 
     if decimal not in (None, ".", ","):
         raise InputError(f"--decimal must be . or , and not {decimal!r}")
+    if minus_one not in (None, "class", "unlabeled"):
+        raise InputError(f"--minus-one must be class or unlabeled, and not {minus_one!r}")
     given = {
+        "minus_one": minus_one,
         "label": label,
         "labels": labels,
         "id": id,
