@@ -100,6 +100,15 @@ def test_the_tsvm_keeps_the_balance_of_the_labels():
     np.testing.assert_allclose(fit("graph_tsvm", X, Y).scores[~LABELED].mean(axis=0), -0.5)
 
 
+@pytest.mark.parametrize("C_scale", [1, 10])
+def test_the_tsvm_finds_every_class_from_one_label_among_many_points(C_scale):
+    """Annealing alone flattens most classes' scores here, and leaves them no positive point."""
+    X, truth = blobs(800, d=20, classes=10, spread=1.5)
+    scores = fit("graph_tsvm", X, hide(truth, 1), C_scale=C_scale).scores
+    assert (scores > 0).mean(axis=0).min() > 0.05
+    assert (scores.argmax(axis=1) == truth).mean() > 0.95
+
+
 def test_a_scikit_learn_classifier_runs_by_its_import_path():
     expected = SVC(C=3.0).fit(X[LABELED], Y[LABELED]).predict(X)
     np.testing.assert_array_equal(predict("sklearn.svm.SVC", X, Y, C=3.0), expected)

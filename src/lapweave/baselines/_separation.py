@@ -12,6 +12,7 @@ import numpy as np
 
 from lapweave.arrays import Array
 
+STAGES = 10
 TOLERANCE = 1e-6
 ITERATIONS = 300
 
@@ -57,6 +58,37 @@ class Problems:
 
     def gradient(self, W: Array, slope: Array) -> Array:
         return W + slope @ self.Z - slope.sum(axis=1, keepdims=True) * self.center
+
+
+def minimize(problems: Problems) -> Array:
+    """Descend from two starts, and keep for each row the end with the lower objective at C* = C.
+
+    Annealing alone fails where unlabeled points far outnumber labeled ones. One class against
+    many has a mean score near -1, where exp(-3f²) is convex, so while the labels give a flat
+    function, a growing C* flattens it further, into a local minimum with no positive point.
+    """
+    C = problems.C
+    supervised = descend(problems, np.zeros_like(problems.center), 0)
+    annealed = supervised
+    for C_star in C * 2.0 ** np.arange(1 - STAGES, 1):
+        annealed = descend(problems, annealed, C_star)
+    restarted = descend(problems, _fitted_to_ranks(problems, supervised), C)
+    values = [problems.terms(W, problems.scores(W), C)[0] for W in (restarted, annealed)]
+    return np.where(values[0] < values[1], restarted, annealed)
+
+
+def _fitted_to_ranks(problems: Problems, W: Array) -> Array:
+    """Call the points that score highest positive, in the labels' share, and fit all by ridge."""
+    Z, T, F = problems.Z, problems.T, problems.scores(W)
+    labeled = _dot(T, T)
+    negatives = ((T < 0).sum(axis=1, keepdims=True) / labeled * (len(Z) - 1)).astype(int)
+    threshold = np.take_along_axis(np.sort(F, axis=1), negatives, axis=1)
+    guesses = T + problems.free * np.where(threshold < F, 1, -1)
+    # The guesses together weigh what the labels do. Z's columns are centered and orthogonal.
+    fitted = guesses @ Z / (len(Z) / (2 * problems.C * labeled) + (Z**2).sum(axis=0))
+    # The ridge flattens the scores; stretch them to the guesses' spread again.
+    spread = problems.change(fitted).std(axis=1, keepdims=True)
+    return fitted * guesses.std(axis=1, keepdims=True) / np.where(spread > 0, spread, 1)
 
 
 def descend(problems: Problems, start: Array, C_star: float) -> Array:

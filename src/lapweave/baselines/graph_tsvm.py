@@ -8,12 +8,11 @@ from annotated_types import Ge
 
 from lapweave.arrays import Array, Labels, one_hot
 from lapweave.baselines._path_embedding import path_embedding
-from lapweave.baselines._separation import Problems, descend
+from lapweave.baselines._separation import Problems, minimize
 from lapweave.graph import Graph
 from lapweave.options import Count, Positive
 from lapweave.registry import learner
 
-STAGES = 10
 COLUMNS = 128
 
 
@@ -37,7 +36,4 @@ def graph_transductive_svm(
     for batch in np.array_split(Y, min(len(Y), 1 + len(Y) * classes // COLUMNS)):
         signs = (2 * one_hot(batch) - 1) * (batch >= 0)[..., None]
         problems = Problems.of(Z, signs.transpose(0, 2, 1).reshape(-1, len(Z)), C)
-        W = np.zeros((len(problems.T), Z.shape[1]))
-        for C_star in C * 2.0 ** np.arange(1 - STAGES, 1):
-            W = descend(problems, W, C_star)
-        yield from problems.scores(W).reshape(len(batch), classes, -1).mT
+        yield from problems.scores(minimize(problems)).reshape(len(batch), classes, -1).mT
