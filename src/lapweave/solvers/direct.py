@@ -5,18 +5,30 @@ from scipy import linalg, sparse
 from scipy.sparse.linalg import splu
 
 from lapweave.arrays import Array, dense
+from lapweave.errors import InputError
 from lapweave.memory import require_memory
 from lapweave.sharing import shared
 from lapweave.solvers.system import Anchors, System
 
 DENSE_UP_TO = 8000
+# Added to an entry this much larger than itself, a number keeps only two or three digits.
+OUTWEIGHED = 1e13
 
 
 def factorize_and_solve(L: sparse.csr_array, u: Array, B: Array) -> Array:
     """(L + diag u)⁻¹ B. This defines the answer, also where scores span hundreds of decades."""
     A = (L + sparse.diags_array(u)).tocsc()
     options = {"SymmetricMode": True}
-    return splu(A, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options=options).solve(B)
+    try:
+        factors = splu(A, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options=options)
+    except RuntimeError as error:
+        if "singular" not in str(error):  # SuperLU also reports a lack of memory this way
+            raise
+        raise InputError(
+            "the matrix is singular in double precision: it is not positive semi-definite, "
+            "or its entries are too large beside `label_weight`"
+        ) from error
+    return factors.solve(B)
 
 
 def factorization_seconds(system: System) -> float:
@@ -29,6 +41,8 @@ def factorization_seconds(system: System) -> float:
 
 def inverse_seconds(system: System, anchors: Anchors) -> float:
     if len(system) > DENSE_UP_TO and sparse.issparse(system.L):
+        return np.inf
+    if system.L.diagonal().max() > OUTWEIGHED * system.leak:  # only the leak makes L invertible
         return np.inf
     n, count = len(system), anchors.at.sum(axis=0).astype(float)
     return 2e-11 * n**3 + 2e-8 * n**2 + float(np.sum(1e-11 * count**3 + 3e-9 * n * count))

@@ -11,12 +11,19 @@ from lapweave.progress import progress
 from lapweave.sharing import shared
 from lapweave.solvers.coarse import WORTHWHILE_FROM, clusters, coarse_space
 from lapweave.solvers.columns import load_residuals, load_sources, unload
-from lapweave.solvers.conjugate_gradients import Packed, conjugate_gradients, pack, workspace
-from lapweave.solvers.system import Anchors, Sources, System
+from lapweave.solvers.conjugate_gradients import (
+    Coarse,
+    Packed,
+    conjugate_gradients,
+    pack,
+    workspace,
+)
+from lapweave.solvers.system import Anchors, Solution, Sources, System
 from lapweave.threads import in_threads, thread_count
 
 TOLERANCE = 1e-5  # of the first solve; a tenth of it on large graphs, which have more close calls
 REFINEMENT = 1e-2  # of each further one
+ACCURACY = 2e-3  # of every score, relative to the largest
 ROUNDS = 4
 SAFETY = 3
 
@@ -30,20 +37,32 @@ def iteration_seconds(system: System, columns: int) -> float:
 
 
 def solve_iteratively(system: System, anchors: Anchors, sources: Sources, budget: int) -> Array:
-    """F, n by splits by classes, exact enough that each row's largest score is the true largest."""
+    return iterate(system, anchors, sources, budget).scores
+
+
+def iterate(system: System, anchors: Anchors, sources: Sources, budget: int) -> Solution:
+    """Solve until the scores are accurate, and each row's largest is the true largest.
+
+    Errors are watched only in components with an anchor. A row that is still a close call after
+    the last round is either a tie, to about ten digits, or faint, which the caller must check.
+    """
     (n, splits), classes = anchors.at.shape, sources.table.shape[1]
-    improve = _improver(system, anchors, budget)
-    F = np.empty((n, splits, classes))
+    reached, order = system.reached(anchors), _packed(system).order
+    if anchors.weight == system.leak:  # such rows are free, and the coarse space must move them
+        anchors = Anchors(np.zeros_like(anchors.at), anchors.weight)
+    coarse = coarse_space(system, anchors, order)
+    improve = _improver(system, anchors, coarse, budget)
+    F, rounds = np.empty((n, splits, classes)), 0
     improve(F, sources, np.arange(splits * classes), first=True)
 
-    # By linearity, one mixed column per split shows where the errors of all its classes lie.
-    mix = (np.linspace(1, 2, classes) * (-1) ** np.arange(classes))[:, None]
-    rough = (F.reshape(-1, classes) @ mix).reshape(n, splits, 1)
-    refined = rough.copy()
-    improve(refined, Sources(sources.lookup, sources.table @ mix), np.arange(splits))
-    error = np.abs(refined - rough)[..., 0]
-    error += np.sqrt(np.einsum("ij,ij->j", error, error) / n)
-    error *= SAFETY * system.reached(anchors)
+    # Rounding the matrix to single precision can spoil scores without bringing any call close.
+    error, rough = _errors(improve, F, sources, reached)
+    while rough.any():
+        if rounds == ROUNDS:
+            raise NotConverged("refinement does not reduce the error")
+        improve(F, sources, np.flatnonzero(np.repeat(rough, classes)))
+        error, rough = _errors(improve, F, sources, reached)
+        rounds += 1
 
     for _ in range(ROUNDS):
         columns = np.flatnonzero(_close_calls(F, error))
@@ -51,7 +70,28 @@ def solve_iteratively(system: System, anchors: Anchors, sources: Sources, budget
             break
         improve(F, sources, columns)
         error *= 5 * REFINEMENT
-    return F
+        rounds += 1
+    return Solution(F, "iteration", len(coarse.inverse), rounds)
+
+
+def _errors(
+    improve: Callable[..., None], F: Array, sources: Sources, reached: Array
+) -> tuple[Array, Array]:
+    """An estimated bound on each row's error in each split, and which splits are too rough.
+
+    By linearity, one mixed column per split shows where the errors of all its classes lie.
+    """
+    n, splits, classes = F.shape
+    # Evenly spaced weights would cancel where several classes have the same error.
+    mix = (np.geomspace(1, 2, classes) * (-1) ** np.arange(classes))[:, None]
+    mixed = (F.reshape(-1, classes) @ mix).reshape(n, splits, 1)
+    refined = mixed.copy()
+    improve(refined, Sources(sources.lookup, sources.table @ mix), np.arange(splits))
+    error = np.abs(refined - mixed)[..., 0] * reached
+    rough = error.max(axis=0) > ACCURACY * np.abs(refined).max(axis=(0, 2))
+    error += np.sqrt(np.einsum("ij,ij->j", error, error) / n)
+    error *= SAFETY * reached
+    return error, rough
 
 
 @shared()
@@ -67,19 +107,21 @@ def _order(system: System) -> Array:
     return np.argsort(clusters(system), kind="stable").astype(np.int32)
 
 
-def _improver(system: System, anchors: Anchors, budget: int) -> Callable[..., None]:
+def _improver(system: System, anchors: Anchors, coarse: Coarse, budget: int) -> Callable[..., None]:
     n, A = len(system), _packed(system)
-    if anchors.weight == system.leak:  # such rows are free, and the coarse space must move them
-        anchors = Anchors(np.zeros_like(anchors.at), anchors.weight)
-    coarse = coarse_space(system, anchors, A.order)
     precise = system.csr.diagonal()[A.order, None] + [system.leak, anchors.weight]
+    if precise.min() < 0:  # the residual's norm could be negative, and pass for a small one
+        raise NotConverged("the matrix is not positive definite")
     with np.errstate(over="ignore", divide="ignore"):  # such a system will not converge
         diagonals = np.hstack([precise, 1 / precise]).astype(np.float32)
+    # Light anchors barely hold the constant vector, whose error then hides in a small residual.
+    hold = anchors.weight / precise[:, 0].mean() if anchors.at.any() else 1
+    refinement = REFINEMENT * float(np.clip(hold, 1e-2, 1))
     idle: list[Array] = []
 
     def improve(F: Array, sources: Sources, columns: Array, first: bool = False) -> None:
         flat = F.reshape(n, -1)
-        tolerance = TOLERANCE / (10 if n >= WORTHWHILE_FROM else 1) if first else REFINEMENT
+        tolerance = TOLERANCE / (10 if n >= WORTHWHILE_FROM else 1) if first else refinement
 
         def block(columns: Array) -> bool:
             work, bits = idle.pop(), np.empty(n, np.uint32)
@@ -97,7 +139,7 @@ def _improver(system: System, anchors: Anchors, budget: int) -> Callable[..., No
         step = thread_count() * (1 if n >= WORTHWHILE_FROM else 8)
         for start in progress(range(0, len(blocks), step), "solve"):
             if not all(in_threads(block, blocks[start : start + step])):
-                raise NotConverged
+                raise NotConverged(f"conjugate gradients did not converge in {budget} iterations")
 
     return improve
 

@@ -31,6 +31,9 @@ class Sources(NamedTuple):
 class Solution(NamedTuple):
     scores: Array  # n by splits by classes
     solver: Literal["iteration", "inverse", "factorization"]
+    clusters: int = 0  # in the iteration's coarse space
+    refinements: int = 0  # rounds after the iteration's first solve
+    faint: int = 0  # rows, over all splits, that a fast solver handed over to a factorization
 
 
 @dataclass(eq=False)
