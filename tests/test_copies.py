@@ -105,3 +105,42 @@ def test_a_run_stores_the_distinct_rows_matrix_and_loads_it_for_all_rows(tmp_pat
     assert (project.scores().status == "ok").all()
     stored = load_matrix("own", "lap", results=tmp_path / "results")
     np.testing.assert_allclose(dense(stored), dense(build_matrix("lap", X, k=6)))
+
+
+@pytest.mark.parametrize(
+    ("method", "options"),
+    [
+        ("lap+ensemble+kls", {}),
+        ("lap+ensemble", {"members": {"within_groups": [False, True]}}),
+        ("lap+kls", {"within_groups": True}),
+        ("tcpa+kls", {"metric": "cosine"}),
+    ],
+)
+def test_views_groups_and_directions_have_their_own_copies(method, options, rng):
+    X, truth, y = survey(rng, 300)
+
+    def scores(rows):
+        views = {"left": slice(0, 3), "right": slice(3, 6)}
+        points = Points(X[rows] + 1.0, views=views, class_groups=truth[rows])
+        return next(Method.named(method).fit(points, y[rows][None], options)).scores
+
+    order, expected = rng.permutation(300), scores(np.arange(300))
+    np.testing.assert_allclose(scores(order), expected[order], atol=1e-6)
+    assert np.mean(expected.argmax(axis=1) == truth) > 0.9
+
+
+def test_class_groups_tell_no_copies_apart_unless_they_are_asked_for(rng):
+    X, truth = rng.integers(0, 2, (100, 4)) * 1.0, np.arange(100) % 2
+    y = np.where(np.arange(100) < 30, truth, -1)
+    (found,) = Method.named("lap").fit(Points(X, class_groups=truth), y[None], {})
+    np.testing.assert_array_equal(found.scores, fit("lap", X, y).scores)
+
+
+def test_a_precomputed_kernel_with_copies_equals_the_linear_one(rng):
+    X, y = rng.normal(size=(30, 4))[rng.integers(30, size=90)], np.r_[[0, 1] * 6, [-1] * 78]
+    K = (X[:, None] * X).sum(axis=2)
+    given = fit("lap+kls", K, y, kernel="precomputed")
+    np.testing.assert_allclose(
+        given.scores, fit("lap+kls", X, y, kernel="linear").scores, atol=1e-6
+    )
+    np.testing.assert_allclose(given.extend(K), given.scores, atol=1e-6)

@@ -43,6 +43,7 @@ X = np.round(X / 1.5)
 Y = hide(TRUTH, 8)
 Y[np.flatnonzero(Y == 2)[:4]] = -1
 PAIRS = draw_pairs(TRUTH, 0.2, np.random.default_rng(0))
+NO_PAIRS = Pairs(*np.empty((2, 0, 2), int))
 WEIGHTS = sparse.triu(-build_matrix("lap", blobs(150, d=3, spread=1.5)[0], k=6), 1)
 WEIGHTS = sparse.csr_array(WEIGHTS + WEIGHTS.T)
 
@@ -77,6 +78,11 @@ class TestEveryMethod:
     def test_permuting_the_rows_permutes_the_scores(self, method):
         order, pairs = permuted()
         assert_same(scores(method, X[order], Y[order], pairs), expected(method)[order])
+
+    def test_without_copies_ties_do_not_follow_the_rows_order_either(self, method):
+        rows = np.sort(np.unique(X, axis=0, return_index=True)[1])
+        forward, backward = (scores(method, X[r], Y[r], NO_PAIRS) for r in (rows, rows[::-1]))
+        assert_same(backward[::-1], forward)
 
     def test_permuting_the_rows_keeps_the_scores_that_tuning_sees(self, method):
         name, options = METHODS[method]
@@ -113,9 +119,9 @@ class TestEveryMethod:
     def test_features_without_information_give_chance_accuracy(self, method, is_sorted, rng):
         noise, truth = rng.integers(0, 2, (300, 4)), np.arange(300) // 150
         truth = truth if is_sorted else rng.permutation(truth)
-        y, no_pairs = hide(truth, 40), Pairs(*np.empty((2, 0, 2), int))
-        predicted = scores(method, noise, y, no_pairs).argmax(axis=1)
-        assert np.mean((predicted == truth)[y < 0]) < 0.6  # three deviations above a half
+        y = hide(truth, 40)
+        predicted = scores(method, noise, y, NO_PAIRS).argmax(axis=1)
+        assert 0.4 < np.mean((predicted == truth)[y < 0]) < 0.6  # three deviations either way
 
 
 @pytest.mark.parametrize("method", [key for key, (name, _) in METHODS.items() if takes_graph(name)])
@@ -138,11 +144,17 @@ class TestEveryMethodOnAGivenGraph:
         assert_same(found, scores(method, self.X, graph=WEIGHTS)[order])
 
 
-@EVERY_METHOD
+@pytest.mark.parametrize("method", [part.name for part in PARTS])
 def test_one_thread_or_two_give_the_same_scores(method, monkeypatch):
-    found = []
+    name, options = METHODS[method]
+    # The iterative solver takes threads only for many rows and several splits.
+    n, splits = (1500, 12) if name in ("lap", "poisson") else (80, 1)
+    features, truth = blobs(n, spread=1.5)
+    shown, found = np.array([hide(truth, 5, seed) for seed in range(splits)]), []
     for threads in (1, 2):
         monkeypatch.setenv("NUMBA_NUM_THREADS", str(threads))
         with threadpool_limits(threads):
-            found.append(scores(method))
+            points = as_points(np.round(4 * features))
+            fits = Method.named(name).fit(points, shown, options, [NO_PAIRS] * splits)
+            found.append(np.vstack([fit.scores for fit in fits]))
     assert_same(*found)
