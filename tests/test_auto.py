@@ -337,3 +337,22 @@ def test_more_classes_than_memory_can_hold_are_refused(monkeypatch):
     monkeypatch.setattr(memory, "memory_limit", lambda: 10**7)
     with pytest.raises(MachineError, match="300 classes"):
         fit_auto(Points(np.arange(300.0)[:, None]), np.arange(300))
+
+
+def test_class_groups_do_not_tell_copies_apart():
+    X, truth = coin_flips(100, 3), np.arange(100) % 2
+    y = hide(truth, 10)
+    grouped = fit_auto(Points(X, class_groups=truth), y)
+    assert np.array_equal(grouped.scores, fit_auto(Points(X), y).scores)
+
+
+@pytest.mark.parametrize("unit", [1, 1e-9, 1e9])
+def test_isolated_nodes_are_unreached_and_their_labels_harm_no_others(unit):
+    rng, truth = np.random.default_rng(0), np.arange(200) % 2
+    W = np.triu(rng.random((200, 200)) < np.where(truth[:, None] == truth, 0.15, 0.005), 1)
+    W[:, 190:] = False
+    y = np.where((np.arange(200) < 4) | (np.arange(200) >= 198), truth, -1)
+    fit = fit_auto(Points(None, sparse.csr_array(unit * (W + W.T), dtype=float)), y)
+    assert np.flatnonzero(~fit.scores.any(axis=1)).tolist() == list(range(190, 198))
+    assert np.array_equal(fit.scores[:190].argmax(axis=1), truth[:190])
+    assert np.mean(fit.held_out[:4].argmax(axis=1) == truth[:4]) > 0.5

@@ -82,7 +82,10 @@ class GraphKernel:
     def of(cls, L: Matrix, X: Features | None, leak: float = 3e-3) -> "GraphKernel":
         n = L.shape[0]
         inverted = n <= INVERTED_UP_TO and n**3 <= SOLVING_COST * max(L.size, n)
-        return cls(System(L / (L.diagonal().mean() or 1), leak), X, inverted)
+        L = L / (L.diagonal().mean() or 1)
+        # An isolated node would have the value 1 / leak, and a label on it would drown the others.
+        L = L + sparse.diags_array(L.diagonal() == 0, format="csr", dtype=float)
+        return cls(System(L, leak), X, inverted)
 
     def block(self, rows: Array, basis: Array) -> Array:
         if self.inverted:

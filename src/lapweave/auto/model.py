@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 from scipy.special import softmax
 
 from lapweave.arrays import Array, Features, Labels, blocks, one_hot
@@ -26,7 +27,7 @@ LEAN_LANDMARKS = 1000
 
 @dataclass(eq=False, kw_only=True)
 class AutoFit(Fit):
-    """A fit whose scores are probabilities."""
+    """A fit whose scores are probabilities, or zeros for a node that no label reaches."""
 
     held_out: Array  # the labeled rows' out-of-sample ones; even, for a class's only label
     weights: dict[str, float] = field(default_factory=dict)  # falling, and summing to one
@@ -37,6 +38,8 @@ def fit_auto(
     points: Points, y: Labels, *, exact: bool = False, lean: bool | None = None
 ) -> AutoFit:
     """`y` holds each of the classes 0 to c - 1, and -1 for unlabeled points."""
+    if points.edges is None:
+        points = points.plain  # class groups, which come from hidden labels, would split copies
     X, copies, classes = points.features, points.copies, int(y.max()) + 1
     if classes == 1 or len(copies) == 1:
         return _label_shares(y, X is not None)
@@ -48,7 +51,7 @@ def fit_auto(
     landmarks = _landmarks(rows, exact, lean)
     models = portfolio(points, exact, lean)
     require_memory(
-        classes * (12 * len(models.candidates) * len(rows) + 40 * len(y)),
+        classes * (8 * len(models.candidates) * len(rows) + 40 * len(y)),
         f"scores for {classes:,} classes on {len(y):,} points",
         "use fewer classes or points",
     )
@@ -61,8 +64,12 @@ def fit_auto(
     terms = [(factor * opinion.shares[name], term) for name, term in opinion.terms.items()]
     chosen = ", ".join(f"{share:.0%} {name}" for name, share in list(opinion.shares.items())[:3])
     shortcuts = _shortcuts(points.distinct.features, exact, lean, landmarks)
+    P = softmax(factor * opinion.scores, axis=1)[copies.index]
+    if X is None:  # a graph alone says nothing about a component without a label
+        component = connected_components(points.edges, directed=False)[1]
+        P[~np.isin(component, component[y >= 0])] = 0
     return AutoFit(
-        softmax(factor * opinion.scores, axis=1)[copies.index],
+        P,
         None if X is None else Probabilities(terms, classes),
         {"estimated_accuracy": accuracy, "chosen": chosen} | shortcuts,
         held_out=softmax(factor * held_out, axis=1)[np.argsort(order)],
@@ -104,6 +111,7 @@ def _consult(
     trusted = np.array([candidate.trusted for candidate in candidates])
     folds = balanced_folds(left_out[trusted].mean(axis=0, dtype=float), labels)
     first = stack(left_out, labels, trusted, folds)
+    del left_out
     opinion = blend(
         (weight, _opinion(candidate, fit, basis))
         for weight, candidate, fit in zip(first.weights, candidates, fits, strict=True)
@@ -129,7 +137,7 @@ def _targets(labels: Labels) -> Array:
 
 
 def _opinion(candidate: Candidate, fit: Regression, basis: Array) -> Opinion:
-    scores, extension = candidate.kernel.expand(basis, fit.A)
+    scores, extension = candidate.kernel.expand(basis, fit.A.astype(float))
     term = None if extension is None else Term(candidate.steps, extension, fit.intercept)
     return Opinion.of(candidate.name, scores + fit.intercept, term)
 

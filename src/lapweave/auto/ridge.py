@@ -17,7 +17,7 @@ FREE_INTERCEPT_FROM = 11  # labels per class
 class Regression:
     """The function K[:, basis] A + intercept."""
 
-    A: Array
+    A: Array  # in single precision, since one is kept for every candidate
     intercept: Array
 
 
@@ -32,7 +32,7 @@ def regress(
     K, size = _normalized(kernel, rows, slice(None) if landmarks is None else landmarks)
     K += freedom
     A, left_out = _on_all(K, T) if landmarks is None else _on_landmarks(K, T, landmarks)
-    return Regression(A / size, freedom * A.sum(axis=0)), left_out
+    return Regression((A / size).astype(np.float32), freedom * A.sum(axis=0)), left_out
 
 
 def scores_without(kernel: Kernel, rows: Array, T: Array, folds: list[Array]) -> Array:
