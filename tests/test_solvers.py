@@ -179,16 +179,16 @@ def test_the_coarse_space_saves_iterations(moons, monkeypatch):
     L = build_matrix("lap", moons[0])
     assert iterative.iterate(System(L, 1e-6), *problem).clusters > 100
     monkeypatch.setattr("lapweave.solvers.coarse.WORTHWHILE_FROM", np.inf)
-    with pytest.raises(iterative.NotConverged):
+    with pytest.raises(iterative.NotConverged, match="in 150 iterations"):
         iterative.iterate(System(L, 1e-6), *problem)
 
 
 def test_a_labeled_island_leaves_other_islands_of_a_large_graph_unreached(patient):
-    y = np.full(10_030, -1)
+    y = np.full(10_120, -1)
     y[:200], y[10_000] = np.arange(200) % 2, 1
-    solution = solved(joined([cloud(10_000), *[path(3)] * 10]), y)
+    solution = solved(joined([cloud(10_000), *[cloud(12)] * 10]), y)
     assert solution.clusters > 100
-    assert not solution.scores[10_003:].any()
+    assert not solution.scores[10_012:].any()
 
 
 @pytest.mark.parametrize("form", [dense, sparse.csr_array])

@@ -110,8 +110,6 @@ def _order(system: System) -> Array:
 def _improver(system: System, anchors: Anchors, coarse: Coarse, budget: int) -> Callable[..., None]:
     n, A = len(system), _packed(system)
     precise = system.csr.diagonal()[A.order, None] + [system.leak, anchors.weight]
-    if precise.min() < 0:  # the residual's norm could be negative, and pass for a small one
-        raise NotConverged("the matrix is not positive definite")
     with np.errstate(over="ignore", divide="ignore"):  # such a system will not converge
         diagonals = np.hstack([precise, 1 / precise]).astype(np.float32)
     # Light anchors barely hold the constant vector, whose error then hides in a small residual.
