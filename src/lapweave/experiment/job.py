@@ -6,7 +6,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +33,14 @@ class Job:
     @property
     def recipe(self) -> dict[str, Any]:
         return self.plan.jobs[self.key]["recipe"]
+
+    @property
+    def rule(self) -> str:
+        return self.plan.jobs[self.key]["rule"]
+
+    @property
+    def reads(self) -> list[str]:
+        return self.plan.jobs[self.key]["reads"]
 
     @property
     def output(self) -> Path:
@@ -93,8 +101,20 @@ class Job:
         return self._times()
 
     def _times(self) -> dict[str, list[int]]:
-        reads = self.plan.jobs[self.key]["reads"]
-        return {path: [f.stat().st_mtime_ns for f in files_under(Path(path))] for path in reads}
+        return {
+            path: [f.stat().st_mtime_ns for f in files_under(Path(path))] for path in self.reads
+        }
+
+
+def planned_job(plan_file: str, output: str) -> Job:
+    plan = _read_plan(Path(plan_file))
+    key = next((key for key in plan.jobs if output.endswith(key)), None)
+    if key is None:
+        raise InputError(f"the config's files {RUN_AGAIN}")
+    return Job(plan, key, Path(output.removesuffix(key)))
+
+
+_read_plan = cache(Plan.read)  # the fork server reads it once for all jobs
 
 
 @contextmanager
@@ -103,11 +123,7 @@ def running() -> Iterator[Job]:
     plan_file, output = sys.argv[1:3]
     end_with_the_run()
     try:
-        plan = Plan.read(Path(plan_file))
-        key = next((key for key in plan.jobs if output.endswith(key)), None)
-        if key is None:
-            raise InputError(f"the config's files {RUN_AGAIN}")
-        job = Job(plan, key, Path(output.removesuffix(key)))
+        job = planned_job(plan_file, output)
         job.check_sources()
         yield job
     except (InputError, MachineError) as error:

@@ -20,7 +20,7 @@ from lapweave.registry import Part
 from lapweave.sources import with_imports
 
 Recipe = dict[str, Any]
-NOT_NUMERICAL = ("archives", "cli.py", "experiment", "prediction", "report")
+NOT_NUMERICAL = ("__main__.py", "archives", "cli.py", "experiment", "prediction", "report")
 SCRIPTS = PIPELINE / "workflow" / "scripts"
 
 

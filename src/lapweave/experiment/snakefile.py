@@ -2,17 +2,16 @@
 
 import os
 import re
-import shlex
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from lapweave.errors import InputError, MachineError
 from lapweave.experiment.closing import closing_words
+from lapweave.experiment.commands import Commands
 from lapweave.experiment.lock import lock_folder
 from lapweave.experiment.plan import LAST_RUN, saved_plan
 from lapweave.experiment.reading import read_settings
@@ -20,17 +19,7 @@ from lapweave.experiment.resources import needs
 from lapweave.experiment.slurm import poll_before_slurm_forgets
 from lapweave.experiment.stamps import keep_aside
 from lapweave.files import write_text
-from lapweave.home import IS_INSTALLED, PACKAGE, PIPELINE
-
-
-@dataclass
-class Command:
-    """Not a string, so that Snakemake does not rerun a job when only its command's paths change."""
-
-    words: list[str]
-
-    def __str__(self) -> str:
-        return shlex.join(self.words)
+from lapweave.home import IS_INSTALLED, PIPELINE
 
 
 class Pipeline:
@@ -52,35 +41,8 @@ class Pipeline:
         self.workflow = workflow
         self._forced: dict[str, bool] = {}
         self.is_module = not workflow.modifier.is_main_snakefile()
-        self.in_conda = any(method.name == "CONDA" for method in methods)
-
-        # The command runs Snakemake itself, so it stays in this environment.
-        self.lapweave = self._python(False, "-m", "lapweave")
-
-    def script(self, name: str) -> Command:
-        script = PIPELINE / "workflow" / "scripts" / f"{name}.py"
-        return self._python(self.in_conda, str(script), str(self.plan_file))
-
-    def _python(self, in_conda: bool, *arguments: str) -> Command:
-        paths = [self._package_alone(), None if in_conda else os.environ.get("PYTHONPATH")]
-        # Under conda, -s keeps out the packages in ~/.local.
-        python = ["python", "-s"] if in_conda else [sys.executable]
-        return Command(
-            ["env", f"PYTHONPATH={os.pathsep.join(filter(None, paths))}", *python, "-P", *arguments]
-        )
-
-    def _package_alone(self) -> str:
-        """A folder that holds lapweave and nothing else, so that conda jobs borrow nothing."""
-        if not IS_INSTALLED:
-            return str(PACKAGE.parent)
-        if not self.in_conda:
-            return ""
-        link = Path(".snakemake/lapweave-path/lapweave").absolute()
-        if link.resolve() != PACKAGE:
-            link.parent.mkdir(parents=True, exist_ok=True)
-            link.unlink(missing_ok=True)
-            link.symlink_to(PACKAGE)
-        return str(link.parent)
+        commands = Commands(self.plan_file, any(method.name == "CONDA" for method in methods))
+        self.script, self.lapweave = commands.script, commands.lapweave
 
     def rule_name(self, rule: str, experiment: str) -> str:
         """A valid name for one experiment's rule, which no other experiment's can equal."""
