@@ -176,3 +176,9 @@ def test_features_that_say_nothing_make_no_label_look_wrong(varying, counts):
     X[varying] = np.random.default_rng(0).normal(size=(60, 2))[varying]
     points = Points(X)
     assert advice.suspects(points, y, fit_auto(points, y).held_out) == {}
+
+
+def test_a_model_that_misses_most_labels_accuses_none():
+    y = np.arange(60) % 30
+    held_out = np.eye(30)[np.where(y < 10, y, y - 1)]
+    assert advice.suspects(Points(y[:, None] * 1.0), y, held_out) == {}

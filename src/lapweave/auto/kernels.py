@@ -93,7 +93,9 @@ class GraphKernel:
         else:
             parts = np.split(basis, range(COLUMNS_AT_ONCE, len(basis), COLUMNS_AT_ONCE))
             G = np.hstack([self._solve(part, np.eye(len(part)))[rows] for part in parts])
-        return G - self._means[rows, None] - self._means[basis] + self._means.mean()
+        G = G - self._means[rows, None]
+        G -= self._means[basis] - self._means.mean()
+        return G
 
     def expand(self, basis: Array, A: Array) -> tuple[Array, Extension | None]:
         F = self._solve(basis, A) - np.outer(self._means, A.sum(axis=0))

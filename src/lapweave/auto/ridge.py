@@ -69,7 +69,8 @@ def _normalized(kernel: Kernel, rows: Array, basis: Array | slice) -> tuple[Arra
 
 def _inverse(K: Array) -> Array:
     K.flat[:: len(K) + 1] += RIDGE
-    return linalg.inv(K, overwrite_a=True, check_finite=False, assume_a="pos")
+    # K is symmetric, and its transpose has the layout in which LAPACK needs no copy.
+    return linalg.inv(K.T, overwrite_a=True, check_finite=False, assume_a="pos")
 
 
 def _on_all(K: Array, T: Array) -> tuple[Array, Array]:

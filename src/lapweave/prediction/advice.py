@@ -22,7 +22,7 @@ def suspects(points: Points, y: Labels, held_out: Array) -> dict[int, int]:
     rows, best = np.flatnonzero(y >= 0), held_out.argmax(axis=1)
     labels, counts = y[rows], np.bincount(y[rows])
     judged = counts[labels] > 1  # a class's only label has no other to vouch for it
-    if not _beats_chance(best[judged], labels[judged]):
+    if not _is_credible(best[judged], labels[judged]):
         return {}
     own, top = held_out[np.arange(len(rows)), labels], held_out.max(axis=1)
     # That a class is rare is no evidence against a label of it.
@@ -55,9 +55,9 @@ def worth_labeling(points: Points, y: Labels, confidence: Array, count: int) -> 
     return chosen
 
 
-def _beats_chance(predicted: Labels, labels: Labels) -> bool:
-    """Whether more predictions are right than luck explains, by a one-sided binomial test."""
-    if not (right := np.sum(predicted == labels)):
+def _is_credible(predicted: Labels, labels: Labels) -> bool:
+    """Whether most predictions are right, and more than luck explains, by a binomial test."""
+    if 2 * (right := np.sum(predicted == labels)) <= len(labels):
         return False
     chance = np.bincount(predicted, minlength=labels.max() + 1)[labels].mean() / len(labels)
     return bool(special.bdtrc(right - 1, len(labels), chance) < SIGNIFICANCE)
