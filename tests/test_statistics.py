@@ -6,11 +6,22 @@ import pytest
 from scipy import stats
 
 from lapweave.report.claims import verdicts
-from lapweave.report.comparisons import contests, rank_table
+from lapweave.report.comparisons import Contest, contests, rank_table
+from lapweave.report.figures.curves import curves as curves_figure
 from lapweave.report.figures.style import looks_of
+from lapweave.report.figures.subject import Subject
+from lapweave.report.finding import finding
 from lapweave.report.latex import latex
-from lapweave.report.results import Results
-from lapweave.report.statistics import critical_difference, estimate, holm
+from lapweave.report.ranking import ranks_on_shared_splits
+from lapweave.report.results import CELL, Results, comparable
+from lapweave.report.statistics import (
+    critical_difference,
+    estimate,
+    friedman_p,
+    holm,
+    range_of_means,
+)
+from lapweave.report.summary import beside_published
 from lapweave.report.tables import legend, tables
 
 CURVES = {"good": [0.8, 0.9, 0.85], "twin": [0.8, 0.9, 0.85], "flat": [0.7, 0.7, 0.7]}
@@ -55,6 +66,32 @@ def results_of(claims=(), datasets=("d",), held_out=0):
         "datasets": {name: {"held_out": held_out} for name in datasets},
     }
     return Results(pd.DataFrame(rows, columns=columns), manifest, pd.DataFrame())
+
+
+def results_from(curves, claims=(), **experiment):
+    """From {(dataset, method): repeats by values}, in which NaN is a failed cell."""
+    rows = [
+        (dataset, method, "k", str(k), "5", repeat, score, "failed: x" if np.isnan(score) else "ok")
+        for (dataset, method), scores in curves.items()
+        for (repeat, k), score in np.ndenumerate(np.reshape(scores, (len(scores), -1)))
+    ]
+    scores = pd.DataFrame(rows, columns=[*CELL, "accuracy", "status"]).assign(marks="", unreached=0)
+    manifest = {
+        "experiment": "e",
+        "metrics": ["accuracy"],
+        "config": {"experiments": {"e": {"claims": claims, **experiment}}},
+        "datasets": {dataset: {"held_out": 0} for dataset, _ in curves},
+    }
+    return Results(scores, manifest, pd.DataFrame())
+
+
+def with_picky(lead, claims=(), kept=4, **experiment):
+    """`picky` has that lead over `honest` on the easiest splits, and fails on the others."""
+    honest = np.linspace(0.9, 0.5, 12)
+    picky = np.where(np.arange(12) < kept, honest + lead, np.nan)
+    weak = honest - 0.05 + 0.001 * (np.arange(12) % 2)
+    curves = {("d", "honest"): honest, ("d", "picky"): picky, ("d", "weak"): weak}
+    return results_from(curves, claims, **experiment)
 
 
 def test_intervals_and_tests_are_students(rng):
@@ -128,6 +165,121 @@ def test_claims_get_the_verdicts_that_the_scores_support(claim, verdict):
 def test_a_verdict_gives_its_effect_and_interval():
     (row,) = verdicts(results_of([{"method": ["good"], "beats": ["flat"]}])).itertuples()
     assert 0.145 < row.low < row.effect < row.high < 0.155
+
+
+@pytest.mark.parametrize("values", [5, 10, 20])
+@pytest.mark.parametrize("true_range", [0, 0.01])
+def test_the_interval_of_a_curves_range_covers_it_95_times_in_100(values, true_range, rng):
+    curve = np.linspace(0, true_range, values)
+    spread = rng.uniform(0.005, 0.02, values)
+    trials = curve + rng.normal(0, 0.05, (500, 10, 1)) + rng.normal(0, spread, (500, 10, values))
+    found = [range_of_means(trial) for trial in trials]
+    assert np.mean([not (each.low <= true_range <= each.high) for each in found]) <= 0.05
+
+
+def test_noise_does_not_make_a_flat_curve_unsteady(rng):
+    flat = {(f"d{i}", "m"): rng.normal(0.8, 0.02, (10, 20)) for i in range(20)}
+    claims = [
+        {"method": ["m"], "over": "k", "steady": steady, "margin": 1e-6, "datasets": [dataset]}
+        for dataset, _ in flat
+        for steady in (True, False)
+    ]
+    outcomes = verdicts(results_from(flat, claims))["verdict"].to_numpy().reshape(-1, 2)
+    assert ((outcomes[:, 0] == "fails") == (outcomes[:, 1] == "holds")).all()
+    assert (outcomes[:, 0] == "fails").sum() <= 4  # at a rate of 5%, more has a chance of 0.3%
+
+
+def test_a_noisy_value_between_the_best_and_the_worst_keeps_steady_undecided():
+    wobble = np.tile([-0.1, 0.1], 5)
+    curve = np.column_stack([np.full(10, 0.8), 0.801 + wobble, np.full(10, 0.802)])
+    claims = [{"method": ["m"], "over": "k", "steady": True}]
+    assert verdicts(results_from({("d", "m"): curve}, claims))["verdict"].item() == "undecided"
+
+
+def test_the_leads_of_a_best_that_the_data_chose_are_covered_95_times_in_100(rng):
+    methods = list("abcdefgh")
+    leads = [Contest({}, methods, trial, 0).leads() for trial in rng.normal(size=(300, 10, 8))]
+    assert np.mean([(lead.low > 0).any() for lead in leads]) <= 0.05
+
+
+def test_friedmans_test_allows_for_ties_as_scipy_does(rng):
+    means = rng.integers(6, 9, (7, 4)) / 10
+    curves = {(f"d{d}", f"m{m}"): [mean] for (d, m), mean in np.ndenumerate(means)}
+    assert rank_table(results_from(curves))["friedman_p"].iloc[0] == pytest.approx(
+        stats.friedmanchisquare(*means.T).pvalue
+    )
+    assert friedman_p(np.full((3, 2), 1.5)) == 1
+
+
+def test_without_failures_ranks_are_those_of_the_means(rng):
+    for samples in rng.integers(0, 3, (50, 2, 6)) / 4:
+        assert (ranks_on_shared_splits(samples) == stats.rankdata(-samples.mean(axis=0))).all()
+
+
+def test_a_failing_method_passes_only_those_it_beats_and_reorders_no_others(rng):
+    for samples in rng.uniform(size=(200, 6, 5)):
+        samples[rng.permutation(6)[: rng.integers(1, 7)], 0] = np.nan
+        ranks, shared = ranks_on_shared_splits(samples), ~np.isnan(samples[:, 0])
+        assert (stats.rankdata(ranks[1:]) == stats.rankdata(-samples[:, 1:].mean(axis=0))).all()
+        totals = samples[shared].sum(axis=0)
+        assert (totals[0] > totals[ranks > ranks[0]]).all()
+
+
+@pytest.mark.parametrize("lead", [0, -0.01])
+def test_a_method_that_fails_on_its_hard_splits_is_not_best(lead):
+    results = with_picky(lead)
+    (contest,) = contests(results)
+    assert contest.means.argmax() == 1 and contest.leaders() == {"honest"}
+    assert rank_table(results)["method"].tolist() == ["honest", "picky", "weak"]
+    assert finding(results) == [
+        "On d, honest is best (accuracy 70.0%). "
+        "picky failed in 8 of 12 cells, and is compared on the others only."
+    ]
+
+
+def test_a_lead_on_one_split_does_not_erase_the_others_comparison():
+    results = with_picky(0.01, kept=1)
+    (contest,) = contests(results)
+    assert contest.leaders() == {"picky", "honest"}
+    (sentences,) = finding(results)
+    assert "is best" not in sentences and "never failed, honest comes first" in sentences
+
+
+def test_a_method_that_fails_on_a_whole_dataset_is_last_there():
+    curves = {("a", "x"): [0.9], ("a", "y"): [0.8], ("b", "x"): [np.nan], ("b", "y"): [0.1]}
+    assert rank_table(results_from(curves))["mean_rank"].tolist() == [1.5, 1.5]
+
+
+def test_methods_that_share_no_dataset_have_no_ranks():
+    assert rank_table(results_from({("a", "x"): [0.9], ("b", "y"): [0.1]})).empty
+
+
+def test_the_finding_names_unreached_points():
+    results = with_picky(0)
+    results.scores.loc[:2, "unreached"] = [7, 0, 40]
+    assert "honest left points unreached in 2 of 12 cells (up to 40 in one)" in finding(results)[0]
+
+
+def test_the_easy_splits_alone_support_no_claim_and_no_published_difference():
+    claims = [{"method": ["picky"], "above": 0.7}, {"method": ["picky"], "beats": ["honest"]}]
+    results = with_picky(0, claims, published={"picky": {"d": 20}}, datasets={"d": {}})
+    judged = verdicts(results)
+    assert judged["verdict"].tolist() == ["undecided", "fails"] and (judged["splits"] == 4).all()
+    assert beside_published(results)["difference"].isna().all()
+
+
+def test_rivals_are_compared_at_the_values_that_both_have():
+    curves = {("d", "short"): np.tile([0.5, 0.6], (3, 1)), ("d", "long"): [[0.5, 0.6, 0.9]] * 3}
+    claims = [{"method": ["short"], "over": "k", "steadier_than": ["long"]}]
+    assert verdicts(results_from(curves, claims))["effect"].item() == pytest.approx(0)
+
+
+def test_a_figure_shows_only_means_over_the_same_splits():
+    figure = curves_figure(Subject(with_picky(0), {}, None))
+    assert [line.get_ydata()[0] for line in figure.axes[0].lines] == pytest.approx([0.7, 0.6505])
+    assert "picky [8 failed]" in [text.get_text() for text in figure.legends[0].texts]
+    both_fail = {("d", "x"): [np.nan, 0.5, 0.6], ("d", "y"): [0.9, 0.5, np.nan]}
+    assert comparable(results_from(both_fail).scores)["repeat"].tolist() == [1, 1]
 
 
 def test_each_method_has_a_look_of_its_own():

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from lapweave.arrays import Array
+from lapweave.report.ranking import ranks_on_shared_splits
 from lapweave.report.results import CONDITION, Results
 from lapweave.report.statistics import (
     LEVEL,
@@ -24,20 +26,61 @@ class Contest:
 
     condition: dict[str, str]
     methods: list[str]
-    means: Array
-    pairs: tuple[Array, Array]
-    differences: Estimate
-    p_holm: Array
-    failures: Array
+    samples: Array  # splits by methods, with NaN for a failed cell
+    overlap: float
+
+    @cached_property
+    def means(self) -> Array:
+        """Each over the method's own splits, so they do not say which method is better."""
+        return estimate(self.samples).mean
+
+    @cached_property
+    def failures(self) -> Array:
+        return np.isnan(self.samples).sum(axis=0)
+
+    @cached_property
+    def ranks(self) -> Array:
+        return ranks_on_shared_splits(self.samples)
+
+    @cached_property
+    def pairs(self) -> tuple[Array, Array]:
+        first, second = np.triu_indices(len(self.methods), 1)
+        return first, second
+
+    @cached_property
+    def differences(self) -> Estimate:
+        first, second = self.pairs
+        return estimate(self.samples[:, first] - self.samples[:, second], self.overlap)
+
+    @cached_property
+    def p_holm(self) -> Array:
+        """Methods by methods."""
+        adjusted = np.full((len(self.methods),) * 2, np.nan)
+        adjusted[self.pairs] = adjusted[self.pairs[::-1]] = holm(self.differences.p)
+        return adjusted
+
+    @property
+    def best(self) -> int:
+        return int(self.ranks.argmin())
+
+    def leads(self) -> Estimate:
+        """The best method's lead over each.
+
+        The data choose the best, so the intervals hold jointly over all pairs (Bonferroni).
+        """
+        tested = max(1, np.sum(~np.isnan(self.differences.p)))
+        return estimate(self.samples[:, [self.best]] - self.samples, self.overlap, LEVEL / tested)
 
     def leaders(self) -> set[str]:
         """The best method, and those that the tests do not tell from it."""
         if np.isnan(self.means).all():
             return set()
-        best, (first, second) = np.nanargmax(self.means), self.pairs
-        tied = ((first == best) | (second == best)) & ~(self.p_holm < LEVEL)
-        places = {best, *first[tied], *second[tied]}
-        return {self.methods[i] for i in places if not np.isnan(self.means[i])}
+        # Tests on few splits tell little. So failing more than the best is no way to tie with it,
+        # and the best of those that failed least still rules out the methods that it beats.
+        reliable = np.lexsort([self.ranks, self.failures])[0]
+        beaten = (self.p_holm[reliable] < LEVEL) & (self.ranks > self.ranks[reliable])
+        beaten |= (self.p_holm[self.best] < LEVEL) | (self.failures > self.failures[self.best])
+        return {method for method, out in zip(self.methods, beaten, strict=True) if not out}
 
 
 def contests(results: Results) -> Iterator[Contest]:
@@ -45,19 +88,8 @@ def contests(results: Results) -> Iterator[Contest]:
         column, methods = pd.factorize(rows["method"], sort=True)
         samples = np.full((rows["repeat"].max() + 1, len(methods)), np.nan)
         samples[rows["repeat"], column] = rows[results.metric]
-        first, second = np.triu_indices(len(methods), 1)
-        differences = estimate(samples[:, first] - samples[:, second], results.overlap(key[0]))
-        condition, means = dict(zip(CONDITION, key, strict=True)), estimate(samples).mean
-        failures = np.isnan(samples).sum(axis=0)
-        yield Contest(
-            condition,
-            list(methods),
-            means,
-            (first, second),
-            differences,
-            holm(differences.p),
-            failures,
-        )
+        condition = dict(zip(CONDITION, key, strict=True))
+        yield Contest(condition, list(methods), samples, results.overlap(condition["dataset"]))
 
 
 def comparison_table(results: Results, held: list[Contest]) -> pd.DataFrame:
@@ -70,7 +102,10 @@ def comparison_table(results: Results, held: list[Contest]) -> pd.DataFrame:
         )
         for contest in held
         for i, j, *numbers in zip(
-            *contest.pairs, *vars(contest.differences).values(), contest.p_holm, strict=True
+            *contest.pairs,
+            *vars(contest.differences).values(),
+            contest.p_holm[contest.pairs],
+            strict=True,
         )
     ]
     return pd.DataFrame(
@@ -78,19 +113,29 @@ def comparison_table(results: Results, held: list[Contest]) -> pd.DataFrame:
     )
 
 
+def ranks_within(rows: pd.DataFrame, metric: str) -> pd.Series:
+    """Each method's rank over these rows of one dataset."""
+    cells = rows.pivot(index=[*CONDITION, "repeat"], columns="method", values=metric)
+    return pd.Series(ranks_on_shared_splits(cells.to_numpy(float)), cells.columns)
+
+
 def mean_ranks(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
-    """Rank the methods that ran on every dataset, by their means over `rows` on each."""
-    means = rows.pivot_table(results.metric, "dataset", "method").dropna(axis=1)
-    ranks = means.round(9).rank(axis=1, ascending=False).mean().sort_values(kind="stable")
-    count, testable = len(means), min(means.shape) > 1
+    """Rank the methods that ran on every dataset, over `rows` on each."""
+    count, metric = rows["dataset"].nunique(), results.metric
+    rows = rows[rows.groupby("method")["dataset"].transform("nunique") == count]
+    ranks = pd.DataFrame([ranks_within(own, metric) for _, own in rows.groupby("dataset")])
+    mean_rank = ranks.mean().sort_values(kind="stable")
+    methods, testable = mean_rank.index, min(ranks.shape) > 1
+    means = rows.groupby(["method", "dataset"])[metric].mean().groupby("method").mean(skipna=False)
     return pd.DataFrame(
         {
-            "method": [results.names[method] for method in ranks.index],
-            "mean_rank": ranks.to_numpy(),
-            results.metric: means.mean()[ranks.index].to_numpy(),
+            "method": [results.names[method] for method in methods],
+            "mean_rank": mean_rank.to_numpy(),
+            metric: means[methods].to_numpy(),
             "datasets": count,
-            "critical_difference": critical_difference(len(ranks), count) if testable else np.nan,
-            "friedman_p": friedman_p(ranks.to_numpy(), count) if testable else np.nan,
+            "critical_difference": critical_difference(len(methods), count) if testable else np.nan,
+            "friedman_p": friedman_p(ranks.to_numpy()) if testable else np.nan,
+            "failed": rows[metric].isna().groupby(rows["method"]).sum()[methods].to_numpy(),
         }
     )
 

@@ -46,6 +46,11 @@ class Results:
     def metric(self) -> str:
         return self.manifest["metrics"][0]
 
+    @property
+    def options(self) -> list[str]:
+        """The columns of the options that were set or tuned."""
+        return list(self.scores.columns[len(CELL) + 1 : self.scores.columns.get_loc(self.metric)])
+
     def overlap(self, dataset: str) -> float:
         """Held-out points per training point, or 0 if all points are in the graph."""
         share = self.manifest["datasets"][dataset]["held_out"]
@@ -88,6 +93,22 @@ class Results:
         for column, values in wanted.items():
             rows = rows if values is None else rows[rows[column].isin(values)]
         return rows
+
+
+def comparable(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows whose means can stand side by side, since they are over the same splits.
+
+    Under each condition, the splits are those that the methods with the fewest failures share. A
+    method that failed on any of them is left out there, and changes nothing for the others.
+    """
+
+    def over(values: pd.Series, how: str, *more: str) -> pd.Series:
+        return values.groupby([rows[key] for key in (*CONDITION, *more)]).transform(how)
+
+    failed = rows["status"] != "ok"
+    failures = over(failed, "sum", "method")
+    shared = ~over(failed & (failures == over(failures, "min")), "any", "repeat")
+    return rows[shared & ~over(failed & shared, "any", "method")]
 
 
 def ordered(values: Iterable[str]) -> list[str]:

@@ -12,6 +12,9 @@ from scipy import special
 
 from lapweave.arrays import Array
 
+# Raise this whenever the same scores would give other tables, and say in archives/derived.py what
+# may differ in older ones.
+EDITION = 2
 LEVEL = 0.05
 ROUNDING = 1e-9
 
@@ -36,6 +39,23 @@ def estimate(samples: Array, overlap: float | Array = 0.0, level: float = LEVEL)
     return Estimate(mean, mean - half, mean + half, 2 * special.stdtr(count - 1, -t))
 
 
+def range_of_means(samples: Array, overlap: float = 0.0, level: float = LEVEL) -> Estimate:
+    """The gap between the highest and the lowest mean of the columns.
+
+    The data choose those two, so the interval is made of intervals for all pairs of columns that
+    hold jointly (Bonferroni).
+    """
+    columns = samples.shape[1]
+    first, second = np.triu_indices(columns, 1 if columns > 1 else 0)
+    gaps = estimate(samples[:, first] - samples[:, second], overlap, level / len(first))
+    return Estimate(
+        mean=np.abs(gaps.mean).max(),
+        low=np.maximum(gaps.low, -gaps.high).clip(0).max(),
+        high=np.maximum(gaps.high, -gaps.low).max(),
+        p=np.minimum(1, gaps.p.min() * len(first)),
+    )
+
+
 def holm(p: Array) -> Array:
     """Adjust p-values so that the chance of any false finding among them stays at their level."""
     order = np.argsort(p)  # NaN comes last, and is not counted
@@ -53,7 +73,11 @@ def critical_difference(methods: int, datasets: int) -> float:
     return float(q * np.sqrt(methods * (methods + 1) / (6 * datasets)))
 
 
-def friedman_p(mean_ranks: Array, datasets: int) -> float:
-    k = len(mean_ranks)
-    statistic = 12 * datasets / (k * (k + 1)) * np.sum((mean_ranks - (k + 1) / 2) ** 2)
-    return float(special.chdtrc(k - 1, statistic))
+def friedman_p(ranks: Array) -> float:
+    """From a row of ranks per dataset. Dividing by the ranks' own spread corrects for ties."""
+    methods = ranks.shape[1]
+    centered = ranks - (methods + 1) / 2
+    if not centered.any():
+        return 1.0
+    statistic = (methods - 1) * np.sum(centered.sum(axis=0) ** 2) / np.sum(centered**2)
+    return float(special.chdtrc(methods - 1, statistic))

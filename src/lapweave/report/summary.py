@@ -10,7 +10,7 @@ from lapweave.report.statistics import estimate
 
 def summary(results: Results) -> pd.DataFrame:
     scores, metrics = results.scores, results.manifest["metrics"]
-    options = list(scores.columns[len(CELL) + 1 : scores.columns.get_loc(metrics[0])])
+    options = results.options
     groups = scores.assign(failed=scores["status"] != "ok").groupby(CELL[:-1], sort=False)
     table = groups.agg(
         marks=("marks", "max"),
@@ -32,8 +32,12 @@ def summary(results: Results) -> pd.DataFrame:
 
 
 def beside_published(results: Results) -> pd.DataFrame:
-    """Our error rates in percent, others' published ones, and the difference."""
-    means = results.scores.groupby(["method", "dataset", "labeled"], sort=False)["accuracy"].mean()
+    """Our error rates in percent, others' published ones, and the difference.
+
+    A published figure covers all splits, so there is no difference where some of ours failed.
+    """
+    groups = results.scores.groupby(["method", "dataset", "labeled"])["accuracy"]
+    means, failed = groups.mean(), groups.size() - groups.count()
     published, experiment = results.experiment["published"], results.experiment
 
     def is_their_amount(dataset: str, labeled: str) -> bool:
@@ -50,9 +54,12 @@ def beside_published(results: Results) -> pd.DataFrame:
             labeled,
             round(100 * (1 - accuracy), 2),
             published[method][dataset] if is_their_amount(dataset, labeled) else np.nan,
+            failed[method, dataset, labeled],
         )
-        for (method, dataset, labeled), accuracy in means.sort_index().items()
+        for (method, dataset, labeled), accuracy in means.items()
         if dataset in published.get(method, {})
     ]
-    table = pd.DataFrame(rows, columns=["method", "dataset", "labeled", "ours", "theirs"])
-    return table.assign(difference=(table["ours"] - table["theirs"]).round(2))
+    table = pd.DataFrame(rows, columns=["method", "dataset", "labeled", "ours", "theirs", "failed"])
+    difference = (table["ours"] - table["theirs"]).round(2)
+    table.insert(5, "difference", difference.where(table["failed"] == 0))
+    return table

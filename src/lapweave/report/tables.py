@@ -29,11 +29,17 @@ class Table:
 
 def legend(results: Results) -> str:
     repeats = results.scores["repeat"].nunique()
-    return (
+    text = (
         f"Mean {METRIC_NAMES[results.metric]} in percent over {repeats} splits. Bold: the best "
         "method, and those that a paired t-test with Holm's correction does not tell from it at "
         "the 5% level. A star marks a mean that leaves out failed cells."
     )
+    if (results.scores["status"] != "ok").any():
+        text += (
+            " Such a mean cannot be compared with the others. Bold goes by the splits that two "
+            "methods share, and never to one that failed more often than the best."
+        )
+    return text
 
 
 def tables(results: Results, contests: list[Contest]) -> Iterator[Table]:

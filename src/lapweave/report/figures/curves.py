@@ -1,8 +1,9 @@
 """A metric along an axis, with a confidence band per method."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -10,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from lapweave.experiment.text import as_position
 from lapweave.report.figures.style import add_legend, literal, metric_name, panels, percent
 from lapweave.report.figures.subject import Subject
-from lapweave.report.results import METRIC_NAMES, ordered
+from lapweave.report.results import METRIC_NAMES, comparable, ordered
 from lapweave.report.statistics import estimate
 
 
@@ -37,25 +38,22 @@ def _draw(ax: Axes, subject: Subject, rows: pd.DataFrame, metric: str, overlap: 
     values = ordered(rows["value"])
     places = np.array([as_position(value) for value in values], float)
     numeric = np.isfinite(places).all() and len({value.endswith("%") for value in values}) == 1
-    x = rows["value"].map(dict(zip(values, places if numeric else range(len(values)), strict=True)))
+    x = places if numeric else np.arange(len(values))
     is_share = metric in METRIC_NAMES or metric.startswith("ap:") or metric == "validation"
-
-    def band(samples: pd.Series) -> tuple[float, float]:
-        found = estimate(samples.to_numpy(), overlap)
-        return tuple(np.clip([found.low, found.high], 0, 1 if is_share else None))
 
     # Bands that allow for overlap are wide, and several at full strength would hide the lines.
     methods = subject.listed("method")
-    shade = {"linewidth": 0, "alpha": 0.2 / (len(methods) if overlap else 1)}
+    alpha, shown = 0.2 / (len(methods) if overlap else 1), comparable(rows)
     for method in methods:
-        own, look = (rows["method"] == method) & rows[metric].notna(), subject.looks[method]
-        style = {
-            "color": look.color,
-            "marker": look.marker,
-            "markersize": 4.5,
-            "markeredgewidth": 0.4,
-        }
-        sns.lineplot(x=x[own], y=rows[metric][own], errorbar=band, err_kws=shade, ax=ax, **style)
+        own, look = shown[shown["method"] == method], subject.looks[method]
+        samples = own.pivot(index=["labeled", "repeat"], columns="value", values=metric)
+        found = estimate(samples.reindex(columns=values).to_numpy(float), overlap)
+        if np.isnan(found.mean).all():
+            continue
+        marker: dict[str, Any] = {"marker": look.marker, "ms": 4.5, "mew": 0.4, "mec": "white"}
+        ax.plot(x, found.mean, color=look.color, **marker)
+        low, high = np.clip([found.low, found.high], 0, 1 if is_share else None)
+        ax.fill_between(x, low, high, color=look.color, linewidth=0, alpha=alpha)
     if not numeric:
         ax.set_xticks(range(len(values)), [literal(value or "default") for value in values])
     elif (

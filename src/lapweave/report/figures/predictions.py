@@ -55,7 +55,7 @@ def confusion(subject: Subject) -> Figure:
             ax.set_xticks(range(len(names) + 1), [*names, "unreached"], rotation=90, fontsize=6)
             ax.set_yticks(range(len(names)), names, fontsize=6)
         ax.set(
-            title=f"{literal(subject.results.names[method])} on {title}",
+            title=f"{literal(subject.label(method))} on {title}",
             xlabel="predicted",
             ylabel="true",
         )

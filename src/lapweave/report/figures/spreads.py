@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from lapweave.report.figures.style import add_legend, literal, metric_name, panels, percent
 from lapweave.report.figures.subject import Subject
+from lapweave.report.results import comparable
 
 
 def box(subject: Subject) -> Figure:
@@ -16,11 +17,10 @@ def box(subject: Subject) -> Figure:
     figure, axes = panels(len(conditions), columns, (3.0, 1.1 + 0.24 * len(methods)))
     figure.set_figwidth(figure.get_figwidth() + 0.07 * max(map(len, subject.legend())))
     for number, (ax, (title, rows)) in enumerate(zip(axes, conditions, strict=True)):
+        shown = comparable(rows)
         for place, method in enumerate(methods):
-            scores, look = (
-                rows.loc[rows["method"] == method, subject.metric].dropna(),
-                subject.looks[method],
-            )
+            scores = shown.loc[shown["method"] == method, subject.metric].dropna()
+            look = subject.looks[method]
             line: dict[str, Any] = {"color": look.color}
             parts: dict[str, Any] = dict.fromkeys(
                 ["boxprops", "whiskerprops", "capprops", "medianprops"], line
@@ -58,7 +58,7 @@ def _dots(subject: Subject, prefix: str, quantity: str) -> Figure:
     columns = [name for name in subject.rows.dropna(axis=1, how="all") if name.startswith(prefix)]
     figure, axes = panels(len(conditions), size=(4.0, 1.3 + 0.19 * len(columns)))
     for ax, (title, rows) in zip(axes, conditions, strict=True):
-        means = rows.groupby("method")[columns].mean().dropna(axis=1, how="all")
+        means = comparable(rows).groupby("method")[columns].mean().dropna(axis=1, how="all")
         for method in means.index:
             look = subject.looks[method]
             sns.scatterplot(

@@ -44,8 +44,13 @@ class Subject:
     def looks(self) -> dict[str, Look]:
         return looks_of(self.results.names)
 
+    def label(self, method: str) -> str:
+        """A method's name, and its failures, which explain any gap in the figure."""
+        failed = ((self.rows["method"] == method) & (self.rows["status"] != "ok")).sum()
+        return self.results.names[method] + (f" [{failed} failed]" if failed else "")
+
     def legend(self) -> dict[str, Look]:
-        return {self.results.names[method]: self.looks[method] for method in self.listed("method")}
+        return {self.label(method): self.looks[method] for method in self.listed("method")}
 
     def datasets(self) -> Iterator[tuple[str, pd.DataFrame]]:
         for dataset in self.listed("dataset"):
