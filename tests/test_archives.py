@@ -1,17 +1,62 @@
 import json
+import re
+import shutil
+import sys
 import zipfile
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
-from project import ROOT, copy_checkout, write_table
+from project import ROOT, copy_checkout, run, write_table
 
 from lapweave.archives.format import altered_files, read_index
+from lapweave.archives.packing import pack
 from lapweave.archives.rerun import outside_code
+from lapweave.archives.verification import Report, check_files, compare_scores, verify
+from lapweave.errors import InputError
 from lapweave.files import digest_file
 from lapweave.report.results import Results
-from lapweave.report.summary import summary
-from lapweave.spreadsheets import read_csv
+from lapweave.report.writing import write_tables
 
 COMMITTED = sorted(ROOT.glob("results/archive/*/archive.json"))
+
+
+@pytest.fixture
+def inside_project(project, monkeypatch):
+    monkeypatch.chdir(project.folder)
+
+
+@pytest.fixture
+def unpacked(inside_project):
+    """A zip's files, of an experiment that has every kind of table."""
+    folder = Path("results/e")
+    results = Results.read(folder)
+    results.experiment.update(
+        claims=[{"method": ["tcpa"], "above": 0.1}], published={"lap": {"own": 12.5}}
+    )
+    write_tables(results, folder)
+    pack(Path("a.zip"), None, False, False)
+    shutil.unpack_archive("a.zip", "unpacked")
+    return Path("unpacked")
+
+
+def edit(file, pattern, new):
+    text, count = re.subn(pattern, new, file.read_text(), count=1)
+    assert count
+    file.write_text(text)
+
+
+def renew(archive):
+    index = json.loads((archive / "archive.json").read_text())
+    files = [file for file in archive.glob("*/**/*") if file.is_file()]
+    index["files"] = {str(file.relative_to(archive)): digest_file(file) for file in files}
+    (archive / "archive.json").write_text(json.dumps(index))
+
+
+def checked(archive):
+    report = Report(0)
+    check_files(archive, report)
+    return report
 
 
 def test_an_archive_verifies_elsewhere_and_across_thread_counts(project):
@@ -118,12 +163,175 @@ def test_an_archive_cannot_write_outside_its_folder_nor_replace_other_files(proj
 
 
 @pytest.mark.parametrize("index", COMMITTED, ids=lambda path: path.parent.name)
-def test_committed_archives_open_whole_and_their_summaries_follow_from_their_scores(index):
-    archive = index.parent
-    assert altered_files(archive, read_index(archive)) == []
-    for name in read_index(archive)["experiments"]:
-        results = Results.read(archive / name)
-        kept = read_csv(archive / name / "summary.csv", ())[results.metric]
-        assert summary(results)[results.metric].tolist() == pytest.approx(
-            kept.tolist(), nan_ok=True
-        )
+def test_committed_archives_open_whole_and_their_tables_follow_from_their_scores(index):
+    assert checked(index.parent).problems == []
+
+
+@pytest.mark.parametrize(
+    ("file", "pattern", "new"),
+    [
+        ("summary.csv", r",0\.\d{3}", ",0.123"),
+        ("summary.csv", r"own,lap,.*\n", ""),
+        ("comparisons.csv", r",[\d.]+\n", ",0.00123\n"),
+        ("ranks.csv", r"(lap|tcpa),[\d.]+", r"\1,0.5"),
+        ("verdicts.csv", "holds", "fails"),
+        ("published.csv", "12.5", "92.5"),
+        ("table.tex", r"\d\d\.\d", "12.3"),
+        ("table.tex", r"\\textbf\{(.*?)\}", r"\1"),
+        ("report.html", r"<strong>\d+\.\d", "<strong>12.3"),
+    ],
+)
+def test_an_edited_table_fails_even_with_its_checksum_renewed(unpacked, file, pattern, new):
+    edit(unpacked / "e" / file, pattern, new)
+    renew(unpacked)
+    problems = checked(unpacked).problems
+    assert problems and all(problem.startswith(f"e/{file}: ") for problem in problems)
+
+
+def test_files_that_the_index_does_not_list_and_tables_that_are_gone_fail(unpacked):
+    (unpacked / "e/ranks.csv").unlink()
+    (unpacked / "other").mkdir()
+    (unpacked / "other/table.tex").touch()
+    renew(unpacked)
+    for name in ("e/better.tex", ".DS_Store"):
+        (unpacked / name).touch()
+    named = [re.split("[ :]", problem)[0] for problem in checked(unpacked).problems]
+    assert named == ["e/better.tex", "other/table.tex", "e/ranks.csv"]
+
+
+def test_older_statistics_excuse_only_what_has_been_revised(unpacked):
+    edit(unpacked / "e/manifest.json", r'"statistics": \d+,', "")
+    edit(unpacked / "e/ranks.csv", r",,0\n", ",0.5,0\n")  # Friedman's p
+    renew(unpacked)
+    report = checked(unpacked)
+    assert not report.problems and "friedman_p" in report.changes.pop()
+    edit(unpacked / "e/summary.csv", r",0\.\d{3}", ",0.123")
+    edit(unpacked / "e/verdicts.csv", "holds", "fails")
+    edit(unpacked / "e/table.tex", r"\d\d\.\d", "12.3")
+    renew(unpacked)
+    assert len(checked(unpacked).problems) == 3
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "fails_with_new_code"),
+    [
+        ("ap:c0", 0.9, True),
+        ("marks", "oracle", True),
+        ("status", "failed: x", True),
+        ("unreached", 1, True),
+        ("validation", 0.9, False),
+    ],
+)
+def test_every_column_of_the_scores_is_compared(finished, column, value, fails_with_new_code):
+    results = Results.read(finished.folder / "results/e")
+    again = replace(results, scores=results.scores.assign(**{"ap:c0": 0.5, "validation": 0.5}))
+    archived = again.scores.copy()
+    archived.loc[3, column] = value
+    same_code, new_code = Report(0.002), Report(0.002, changes={"code: method.py"})
+    for report in (same_code, new_code):
+        compare_scores("e", archived, again, report)
+    assert len(same_code.problems) == 1 and f": {column} was {value}" in same_code.problems[0]
+    assert bool(new_code.problems) == fails_with_new_code
+
+
+@pytest.mark.parametrize("file", ["scores.csv", "summary.csv", "table.tex"])
+def test_a_table_that_was_edited_is_not_packed(inside_project, file):
+    edit(Path("results/e", file), r"\.\d", ".123")
+    with pytest.raises(InputError, match=f"{file} was edited"):
+        pack(Path("a.zip"), None, False, False)
+    assert not Path("a.zip").exists()
+
+
+def test_only_lapweaves_own_files_are_packed(inside_project):
+    manifest = json.loads(Path("results/e/manifest.json").read_text()) | {"figures": ["curves-k"]}
+    Path("results/e/manifest.json").write_text(json.dumps(manifest))
+    for name in ("private.csv", "private.tex", "figures/private.png"):
+        Path("results/e", name).write_text("mine")
+    pack(Path("a.zip"), None, False, False)
+    with zipfile.ZipFile("a.zip") as packed:
+        assert "e/figures/curves-k.png" in packed.namelist()
+        assert "private" not in f"{packed.namelist()}{packed.read('e/report.html')}"
+
+
+@pytest.mark.parametrize(
+    ("file", "pattern", "new"),
+    [
+        ("archive.json", '"files"', '"other"'),
+        ("archive.json", '"format": 1', '"format": "1"'),
+        ("archive.json", '"e"', ""),
+        ("archive.json", "(?s).*", "[]"),
+        ("e/manifest.json", "(?s).{40}$", ""),
+        ("e/manifest.json", '"config"', '"other"'),
+        ("e/manifest.json", '"fingerprint"', '"other"'),
+        ("e/manifest.json", '"metrics"', '"other"'),
+        ("e/scores.csv", "(?s).*", ""),
+        ("e/scores.csv", "(?s)\n.*", "\nown,la"),
+        ("e/scores.csv", "accuracy", "other"),
+        ("e/timing.csv", "cells", "other"),
+    ],
+)
+def test_a_malformed_archive_gets_a_message(unpacked, file, pattern, new):
+    edit(unpacked / file, pattern, new)
+    with pytest.raises(InputError, match="is damaged"):
+        verify(unpacked, {}, False, 0, False, 1)
+
+
+@pytest.mark.parametrize("output", ["kept", "kept.zip"])
+def test_force_replaces_an_archive_but_none_that_holds_a_users_file(inside_project, output):
+    for _ in range(2):
+        pack(Path(output), None, False, force=True)
+    if output == "kept":
+        Path("kept/e/notes.txt").write_text("mine")
+    else:
+        with zipfile.ZipFile(output, "a") as packed:
+            packed.writestr("notes.txt", "mine")
+    with pytest.raises(InputError, match="would destroy"):
+        pack(Path(output), None, False, force=True)
+
+
+def test_force_spares_edits_other_zips_inputs_and_results(inside_project):
+    pack(Path("kept"), None, False, False)
+    edit(Path("kept/e/table.tex"), "lap", "ours")
+    shutil.make_archive("thesis", "zip", "kept/e")
+    before = {file: digest_file(file) for file in Path().rglob("*") if file.is_file()}
+    outputs = ["kept", "new/../thesis.zip", "own.csv", "results/e/figures", "results/store/a.zip"]
+    for output in outputs:
+        with pytest.raises(InputError, match=r"would destroy|which the results need"):
+            pack(Path(output), None, False, force=True)
+    assert before == {file: digest_file(file) for file in Path().rglob("*") if file.is_file()}
+
+
+def test_the_example_verifies_elsewhere_once_its_data_is_supplied(tmp_path):
+    def lapweave(folder, *words, check=True):
+        (tmp_path / folder).mkdir(exist_ok=True)
+        return run([sys.executable, "-m", "lapweave", *words], tmp_path / folder, check).stdout
+
+    lapweave("author", "init")
+    lapweave("author", "run", "--cores", "2")
+    warned = lapweave("author", "archive", "-o", "../a.zip")
+    refused = lapweave("reader", "verify", "../a.zip", check=False)
+    for said in (warned, refused):
+        assert "data/example/solids, data/example/spirals.csv" in said and "--with-data" in said
+    lapweave("reader", "init")
+    assert "Verified" in lapweave("reader", "verify", "../a.zip", "--quick")
+
+
+def test_plugins_get_their_files_at_the_same_relative_paths(project):
+    (project.folder / "code").mkdir()
+    (project.folder / "code/mine.py").write_text(
+        "from pathlib import Path\nfrom lapweave import learner\n"
+        "@learner('mine', matrix='unused')\ndef mine(graph, y):\n"
+        "    return graph.X * float(Path('../sign.txt').read_text())\n"
+    )
+    sign = project.folder.parent / "sign.txt"
+    sign.write_text("-1")
+    project.config["plugins"], project.experiment["methods"] = ["code/mine.py"], ["lap", "mine"]
+    project.run("scores")
+    path = project.folder / "results/e/manifest.json"
+    manifest = json.loads(path.read_text())
+    manifest["plugin_files"]["../sign.txt"] = digest_file(sign)[:16]
+    path.write_text(json.dumps(manifest))
+    project.lapweave("archive", "--output", "a.zip")
+    sign.unlink(), shutil.rmtree(project.folder / "code")
+    done = project.lapweave("verify", "a.zip", "--method", "mine", "--allow-code")
+    assert "Verified" in done.stdout

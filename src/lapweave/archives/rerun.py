@@ -10,7 +10,8 @@ from typing import Any
 
 import pandas as pd
 
-from lapweave.archives.format import PROJECT, inside, packed_place
+from lapweave.archives.format import PROJECT
+from lapweave.archives.own_files import data_paths, lay_out_plugins, located
 from lapweave.datasets.catalog import catalog
 from lapweave.datasets.dataset import feature_names
 from lapweave.datasets.members import files_under
@@ -47,52 +48,66 @@ def _leads_back(name: str, variants: dict[str, Any]) -> bool:
     return False
 
 
+def missing_files(archive: Path, manifest: dict[str, Any], datasets: set[str]) -> set[str]:
+    """The user's files that these datasets and the plugins need, and that are nowhere at hand."""
+    specs = [spec for name, spec in manifest["config"]["datasets"].items() if name in datasets]
+    paths = [path for spec in specs for path in data_paths(manifest, spec)]
+    return {
+        path for path in (*paths, *manifest["plugin_files"]) if not located(archive, path).exists()
+    }
+
+
 def rerun(
     archive: Path,
     archived: Results,
     cells: pd.DataFrame,
     quick: bool,
-    folder: Path,
+    scratch: Path,
     cores: int | None,
 ) -> Results:
-    config = deepcopy(archived.manifest["config"])
-    experiment = config["experiments"][name := archived.manifest["experiment"]]
+    manifest = archived.manifest
+    # Deep enough that a plugin's paths through `..` stay in the scratch folder.
+    depth = max((Path(path).parts.count("..") for path in manifest["plugin_files"]), default=0)
+    work = scratch.joinpath(*["work"] * (depth + 1))
+    work.mkdir(parents=True, exist_ok=True)
+
+    config = deepcopy(manifest["config"])
+    experiment = config["experiments"][name := manifest["experiment"]]
     for key in ("figures", "claims", "published"):
         experiment.pop(key, None)
     if quick:
         experiment["repeats"] = 1
     config["only"] = cells.to_dict("records")
-    config["plugins"] = [str(_packed(archive, path)) for path in config["plugins"]]
+    if outside_code(config):  # without consent to run code, no file is put where it could run
+        config["plugins"] = lay_out_plugins(archive, manifest, scratch, work)
     for spec in config["datasets"].values():
-        for key in spec.keys() & set(PATHS):
-            packed = _packed(archive, spec[key])
-            spec[key] = str(packed if packed.exists() else Path(spec[key]).resolve())
+        places = {path: str(located(archive, path)) for path in data_paths(manifest, spec)}
+        spec |= {key: places[spec[key]] for key in PATHS if key in spec}
         if "table" not in spec and "features" in spec:
-            models = feature_names(spec)
-            spec["features"] = [str(Path(m).resolve()) if Path(m).is_dir() else m for m in models]
-    (folder / "config.json").write_text(json.dumps(config))
+            spec["features"] = [places.get(model, model) for model in feature_names(spec)]
+    (scratch / "config.json").write_text(json.dumps(config))
 
-    environment = os.environ | {"LAPWEAVE_MIRROR": str(_mirror(archive, archived, folder))}
-    flags = ["--directory", str(folder), "--cores", str(cores or "all"), "--quiet", "rules"]
-    _run(name, snakemake_command(folder / "config.json", [*flags, "--", "scores"]), environment)
-    return Results.read(folder / "results" / name)
+    environment = os.environ | {"LAPWEAVE_MIRROR": str(_mirror(archive, archived, work))}
+    flags = ["--directory", str(work), "--cores", str(cores or "all"), "--quiet", "rules"]
+    command = snakemake_command(scratch / "config.json", [*flags, "--", "scores"])
+    said = _run(name, command, environment)
+    # A run with failed cells may exit with an error, though it has written its tables.
+    folder = work / "results" / name
+    if not (folder / "manifest.json").exists():
+        causes = [line for line in said if line.startswith("lapweave: ")] or said[-20:]
+        raise InputError(f"{name} could not be recomputed:\n{''.join(causes).rstrip()}")
+    return Results.read(folder)
 
 
-def _run(name: str, command: list[str], environment: dict[str, str]) -> None:
-    """Show Snakemake's progress, and the rest of its words only if it fails."""
+def _run(name: str, command: list[str], environment: dict[str, str]) -> list[str]:
+    """Show Snakemake's progress, and return all of its output."""
     said = []
     with Popen(command, env=environment, stdout=PIPE, stderr=STDOUT, text=True) as process:
         for line in process.stdout or ():
             said.append(line)
             if line.endswith("%) done\n"):
                 print(f"{name}: {line}", end="", file=sys.stderr)
-    if process.returncode:
-        causes = [line for line in said if line.startswith("lapweave: ")] or said[-20:]
-        raise InputError(f"{name} could not be recomputed:\n{''.join(causes).rstrip()}")
-
-
-def _packed(archive: Path, path: str) -> Path:
-    return inside(archive, f"{PROJECT}/{packed_place(path)}").resolve()
+    return said
 
 
 def _mirror(archive: Path, archived: Results, folder: Path) -> Path:

@@ -8,13 +8,23 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from lapweave.archives.format import altered_files, inside, opened, read_index
-from lapweave.archives.rerun import outside_code, rerun
+from lapweave.archives.cells import as_words, gaps
+from lapweave.archives.derived import mismatches
+from lapweave.archives.format import (
+    altered_files,
+    opened,
+    read_experiment,
+    read_index,
+    reading,
+    unlisted_files,
+)
+from lapweave.archives.rerun import missing_files, outside_code, rerun
 from lapweave.archives.sampling import chosen_cells
 from lapweave.errors import InputError
 from lapweave.report.results import CELL, Results
 
 SHOWN = 10
+COUNTS = ("n_labeled", "unreached")
 
 
 @dataclass
@@ -46,30 +56,60 @@ def verify(
 ) -> Report:
     report = Report(tolerance)
     with opened(path) as archive, TemporaryDirectory(prefix="lapweave-verify-") as scratch:
-        index = read_index(archive)
-        report.problems += [
-            f"{name} was altered after it was archived" for name in altered_files(archive, index)
-        ]
-        experiments = {name: Results.read(inside(archive, name)) for name in index["experiments"]}
-        chosen = dict(list(chosen_cells(experiments, part, quick).groupby("experiment")))
-        code = {
-            source
-            for name in chosen
-            for source in outside_code(experiments[name].manifest["config"])
-        }
-        if code and not allow_code:
-            raise InputError(
-                f"the archive would run {', '.join(sorted(code))}; "
-                "if you trust that, pass --allow-code"
-            )
+        experiments = check_files(archive, report)
+        with reading("a table or a manifest"):
+            chosen = dict(list(chosen_cells(experiments, part, quick).groupby("experiment")))
+            _require_inputs(archive, experiments, chosen, allow_code)
         for name, cells in chosen.items():
             again = rerun(archive, experiments[name], cells, quick, Path(scratch), cores)
             _compare_sources(experiments[name], again, report)
             archived = experiments[name].scores.merge(cells.drop(columns="experiment"))
-            _compare_scores(
+            compare_scores(
                 name, archived.query("repeat == 0") if quick else archived, again, report
             )
     return report
+
+
+def check_files(archive: Path, report: Report) -> dict[str, Results]:
+    """Read the experiments, and check all that needs no new run."""
+    index = read_index(archive)
+    report.problems += [
+        *(f"{name} was altered after it was archived" for name in altered_files(archive, index)),
+        *(f"{name} is not in the archive's index" for name in unlisted_files(archive, index)),
+    ]
+    experiments = {name: read_experiment(archive / name) for name in index["experiments"]}
+    for name, results in experiments.items():
+        with reading(f"a table or the manifest of {name}"):
+            for found in mismatches(results, archive / name):
+                if found.revised:
+                    report.changes.add(
+                        f"code: the statistics of {name}/{found.file}: {found.detail}"
+                    )
+                else:
+                    report.problems.append(f"{name}/{found.file}: {found.detail}")
+    return experiments
+
+
+def _require_inputs(
+    archive: Path,
+    experiments: dict[str, Results],
+    chosen: dict[str, pd.DataFrame],
+    allow_code: bool,
+) -> None:
+    missing, code = set[str](), set[str]()
+    for name, cells in chosen.items():
+        manifest = experiments[name].manifest
+        missing |= missing_files(archive, manifest, set(cells["dataset"]))
+        code.update(outside_code(manifest["config"]))
+    if missing:
+        raise InputError(
+            f"the archive does not hold {', '.join(sorted(missing))}. Run `verify` in a folder "
+            "that has the data at these paths, or ask for an archive made with --with-data"
+        )
+    if code and not allow_code:
+        raise InputError(
+            f"the archive would run {', '.join(sorted(code))}; if you trust that, pass --allow-code"
+        )
 
 
 def _compare_sources(archived: Results, again: Results, report: Report) -> None:
@@ -84,25 +124,36 @@ def _compare_sources(archived: Results, again: Results, report: Report) -> None:
     }
     for section in ("packages", "hardware"):
         for key in now[section].keys() & then[section].keys():
-            if now[section][key] != then[section][key]:
+            # Scores that were made in several places list all of them.
+            old, new = (set(str(side[section][key]).split(", ")) for side in (then, now))
+            if old != new:
                 report.changes.add(f"{key}: {then[section][key]}, now {now[section][key]}")
     if now["version"] != then["version"]:
         report.changes.add(f"lapweave: {then['version']}, now {now['version']}")
 
 
-def _compare_scores(name: str, archived: pd.DataFrame, again: Results, report: Report) -> None:
+def compare_scores(name: str, archived: pd.DataFrame, again: Results, report: Report) -> None:
+    """Compare every column. Options, notes and a failure's cause may differ if the code does."""
     then, now = archived.set_index(CELL).align(again.scores.set_index(CELL), join="outer")
     report.cells += len(now)
-    for column in (*again.manifest["metrics"], "n_labeled"):
-        # A failed cell has no score, and must fail again.
-        both_missing = then[column].isna() & now[column].isna()
-        gaps = (then[column] - now[column]).abs().fillna(np.inf).mask(both_missing, 0)
-        report.largest = max(report.largest, gaps.max())
-        for cell in gaps.index[gaps > report.tolerance]:
-            where = ", ".join(
-                f"{key} {value}" for key, value in zip(CELL, cell, strict=True) if value != ""
-            )
+    has_changed = bool(report.changes)
+    for column in then:
+        apart = gaps(then[column], now[column])
+        is_score = column in again.manifest["metrics"] or column.startswith("ap:")
+        if is_score:
+            report.largest = max(report.largest, apart.max())
+        differs = apart > (0 if column in COUNTS else report.tolerance)
+        matters = is_score or column in (*COUNTS, "marks") or not has_changed
+        if column == "status":
+            matters |= (then[column] == "ok") != (now[column] == "ok")
+        wrong = differs & matters
+        if (differs & ~wrong).any():
+            report.changes.add(f"{name}: the column {column}")
+        old, new = as_words(then[column]), as_words(now[column])
+        for row in np.flatnonzero(wrong):
+            cell = zip(CELL, then.index[row], strict=True)
+            where = ", ".join(f"{key} {value}" for key, value in cell if value != "")
             report.problems.append(
                 f"{name}, {where}: {column} "
-                f"was {then[column][cell]:.6g}, now {now[column][cell]:.6g}"
+                f"was {old.iloc[row] or 'blank'}, now {new.iloc[row] or 'blank'}"
             )
