@@ -80,13 +80,15 @@ def check_files(archive: Path, report: Report) -> dict[str, Results]:
     experiments = {name: read_experiment(archive / name) for name in index["experiments"]}
     for name, results in experiments.items():
         with reading(f"a table or the manifest of {name}"):
-            for found in mismatches(results, archive / name):
-                if found.revised:
-                    report.changes.add(
-                        f"code: the statistics of {name}/{found.file}: {found.detail}"
-                    )
-                else:
-                    report.problems.append(f"{name}/{found.file}: {found.detail}")
+            found = list(mismatches(results, archive / name))
+        # One edit spreads over many columns, so only a file's first is shown.
+        edited = {each.file: each.detail for each in reversed(found) if not each.revised}
+        report.problems += [f"{name}/{file}: {edited[file]}" for file in sorted(edited)]
+        report.changes |= {
+            f"code: the statistics of {name}/{each.file}: {each.detail}"
+            for each in found
+            if each.revised
+        }
     return experiments
 
 
