@@ -243,8 +243,6 @@ def test_a_table_that_was_edited_is_not_packed(inside_project, file):
 
 
 def test_only_lapweaves_own_files_are_packed(inside_project):
-    manifest = json.loads(Path("results/e/manifest.json").read_text()) | {"figures": ["curves-k"]}
-    Path("results/e/manifest.json").write_text(json.dumps(manifest))
     for name in ("private.csv", "private.tex", "figures/private.png"):
         Path("results/e", name).write_text("mine")
     pack(Path("a.zip"), None, False, False)
@@ -327,10 +325,6 @@ def test_plugins_get_their_files_at_the_same_relative_paths(project):
     sign.write_text("-1")
     project.config["plugins"], project.experiment["methods"] = ["code/mine.py"], ["lap", "mine"]
     project.run("scores")
-    path = project.folder / "results/e/manifest.json"
-    manifest = json.loads(path.read_text())
-    manifest["plugin_files"]["../sign.txt"] = digest_file(sign)[:16]
-    path.write_text(json.dumps(manifest))
     project.lapweave("archive", "--output", "a.zip")
     sign.unlink(), shutil.rmtree(project.folder / "code")
     done = project.lapweave("verify", "a.zip", "--method", "mine", "--allow-code")
