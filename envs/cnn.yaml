@@ -3,13 +3,13 @@ channels:
   - conda-forge
 dependencies:
   - python=3.11
-  - annotated-types
+  - annotated-types>=0.6
   - h5py>=3.11
   - numpy>=2.1
-  - pillow>=10
+  - pillow>=11.2.1
   - pooch>=1.8
-  - python-calamine
-  - python-duckdb>=1.3
+  - python-calamine>=0.3
+  - python-duckdb>=1.4.4
   - scipy>=1.17
   - timm>=1.0.16
-  - tqdm
+  - tqdm>=4.66

@@ -3,23 +3,23 @@ channels:
   - conda-forge
 dependencies:
   - python=3.11
-  - annotated-types
+  - annotated-types>=0.6
   - h5py>=3.11
-  - jinja2
+  - jinja2>=3.1
   - matplotlib-base>=3.10
   - numba>=0.61
   - numpy>=2.1
   - pandas>=3.0
-  - pillow>=10
+  - pillow>=11.2.1
   - pooch>=1.8
-  - pydantic>=2.8
-  - python-calamine
-  - python-duckdb>=1.3
+  - pydantic>=2.11
+  - python-calamine>=0.3
+  - python-duckdb>=1.4.4
   - scikit-learn>=1.6
   - scipy>=1.17
   - seaborn-base>=0.13
-  - threadpoolctl
-  - tqdm
+  - threadpoolctl>=3.5
+  - tqdm>=4.66
   - trimesh>=4.6
   - pip
   - pip:

@@ -112,3 +112,9 @@ def test_the_tsvm_finds_every_class_from_one_label_among_many_points(C_scale):
 def test_a_scikit_learn_classifier_runs_by_its_import_path():
     expected = SVC(C=3.0).fit(X[LABELED], Y[LABELED]).predict(X)
     np.testing.assert_array_equal(predict("sklearn.svm.SVC", X, Y, C=3.0), expected)
+
+
+def test_copies_of_a_row_do_not_cut_the_paths_between_rows():
+    line = np.arange(6.0)[:, None]
+    D = path_distances(as_points(np.repeat(line, 5, axis=0)), 0, 2)
+    np.testing.assert_allclose(D[0, ::5] / D[0, 5], np.arange(6))

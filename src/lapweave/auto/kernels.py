@@ -13,6 +13,7 @@ from lapweave.auto.views import Linear
 from lapweave.distances import inner_products, total_variance
 from lapweave.fit import NeighborMean
 from lapweave.kernels import Similarity
+from lapweave.solvers.direct import factorize_and_solve
 from lapweave.solvers.system import Anchors, Sources, System
 
 COLUMNS_AT_ONCE = 64
@@ -117,7 +118,7 @@ class GraphKernel:
         """(L + leak I)⁻¹[:, rows] B, where a row may be named more than once."""
         if self.inverted:
             return self._inverse[rows].T @ B
-        from lapweave.solvers.iterative import solve_iteratively
+        from lapweave.solvers.iterative import NotConverged, solve_iteratively
 
         distinct, places = np.unique(rows, return_inverse=True)
         summed = np.zeros((len(distinct), B.shape[1]))
@@ -125,4 +126,9 @@ class GraphKernel:
         index = np.full((len(self.system), 1), -1, np.int32)
         index[distinct, 0] = np.arange(len(distinct))
         unanchored = Anchors(np.zeros(index.shape, bool), 1.0)
-        return solve_iteratively(self.system, unanchored, Sources(index, summed), ITERATIONS)[:, 0]
+        sources = Sources(index, summed)
+        try:
+            return solve_iteratively(self.system, unanchored, sources, ITERATIONS)[:, 0]
+        except NotConverged:
+            leak = np.full(len(self.system), self.system.leak)
+            return factorize_and_solve(self.system.csr, leak, sources.of(slice(None), 0))

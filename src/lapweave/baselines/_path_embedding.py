@@ -29,9 +29,10 @@ def path_distances(points: Points, rho: float, k: int | None) -> Array:
     np.fill_diagonal(D, 0)
     D /= D.sum() / (n * (n - 1)) or 1
     if k is not None:
-        edge = np.eye(n, dtype=bool)
-        np.put_along_axis(edge, points.nearest(k).indices, True, axis=1)
-        D[~(edge | edge.T)] = np.inf
+        nodes = points.plain.nodes  # copies of a row are one node
+        edge = np.eye(len(nodes), dtype=bool)
+        np.put_along_axis(edge, points.nearest_distinct(k).indices, True, axis=1)
+        D[~(edge | edge.T)[np.ix_(nodes.index, nodes.index)]] = np.inf
     if np.isinf(rho):
         # The minimax edge is the height at which single linkage joins two points.
         far = 2 * D[np.isfinite(D)].max() + 1

@@ -35,9 +35,8 @@ def read_rows(path: Path, spec: Spec, like: Rows | None = None) -> Rows:
     if not path.exists():
         raise InputError(f"{path} does not exist")
     if _holds_files(path):
-        rows = _files(
-            path, spec if like is None else {k: v for k, v in spec.items() if k != "labels"}
-        )
+        unlabeled = {key: value for key, value in spec.items() if key != "labels"}
+        rows = _files(path, spec) if like is None else _files(path, unlabeled, like.items)
     elif holds_arrays(path):
         items = array_items(path, spec, labeled=like is None)
         rows = _listed(items, spec, "id")
@@ -69,7 +68,7 @@ def legible(name: str) -> str:
     return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
-def _files(folder: Path, spec: Spec) -> Rows:
+def _files(folder: Path, spec: Spec, like: Items | None = None) -> Rows:
     kinds = [kind for kind in SUFFIXES if files_of(kind, folder)]
     if not kinds:
         raise InputError(f"{folder} holds no images and no meshes")
@@ -77,11 +76,11 @@ def _files(folder: Path, spec: Spec) -> Rows:
     items = file_items(kind, spec | {kind: str(folder)})
     items.ids = [legible(name) for name in items.ids]
     items.labels = [label and legible(label) for label in items.labels]
-    return _listed(items, spec, "file")
+    return _listed(items, spec, "file", like)
 
 
-def _listed(items: Items, spec: Spec, id_name: str) -> Rows:
-    X, _ = describe(items, spec, Path("data"))
+def _listed(items: Items, spec: Spec, id_name: str, like: Items | None = None) -> Rows:
+    X, _ = describe(items, spec, Path("data"), like)
     frame = pd.DataFrame({id_name: items.ids, "label": [label or "" for label in items.labels]})
     return Rows(frame, X, items, [], [])
 

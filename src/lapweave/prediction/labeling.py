@@ -46,8 +46,9 @@ def predict(
         raise InputError(
             f"{source} needs labels of at least two classes, and has {classes or 'none'}"
         )
+    ids, decimal = rows.items.ids, spec.get("decimal")
     points = Points(
-        rows.X, read_graph(Path(spec["graph"]), rows.items.ids) if "graph" in spec else None
+        rows.X, read_graph(Path(spec["graph"]), ids, decimal) if "graph" in spec else None
     )
     fit, names = fit_auto(points, y), np.array(classes, object)
 
