@@ -41,9 +41,10 @@ test-system: dev cnn
 	$(ONE_THREAD) $(BIN)/$(PYTEST) -m system
 
 # The oldest dependencies that pyproject.toml allows, on tests that use each of them.
-LOWEST_TESTS := $(patsubst %,tests/test_%.py,features images neighbors predict statistics tables) \
-	tests/test_estimators.py::test_scikit_learns_checks \
-	tests/test_archives.py::test_the_example_verifies_elsewhere_once_its_data_is_supplied
+LOWEST_TESTS := $(patsubst %,tests/data/test_%.py,features images tables) tests/labeling tests/report \
+	tests/numerics/test_neighbors.py \
+	tests/estimators/test_estimators.py::test_scikit_learns_checks \
+	tests/archives/test_archives.py::test_the_example_verifies_elsewhere_once_its_data_is_supplied
 
 test-lowest: .venv-lowest/installed
 	$(ONE_THREAD) .venv-lowest/bin/$(PYTEST) -m "not system" $(LOWEST_TESTS)

@@ -11,7 +11,7 @@ min_version("9.27")
 # A checkout runs its own code, whatever else is installed.
 sys.path.insert(0, str(Path(str(workflow.current_basedir), "src")))
 
-from lapweave.experiment.snakefile import Pipeline
+from lapweave.pipeline.running.snakefile import Pipeline
 
 pipeline = Pipeline(workflow, config)
 plan = pipeline.plan

@@ -17,10 +17,10 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.semi_supervised import LabelSpreading
 from sklearn.svm import SVC
 
-from lapweave import datasets
-from lapweave.arrays import UNLABELED, Array, Features, Labels, as_features
-from lapweave.auto.model import fit_auto
-from lapweave.graph import Points
+from lapweave.core.graph import Points
+from lapweave.data import load
+from lapweave.methods.learners._auto.model import fit_auto
+from lapweave.numerics.arrays import UNLABELED, Array, Features, Labels, as_features
 
 HALVES = {
     "Design": ["digits", "coil20", "yale_b", "book_g241c", "book_digit1", "book_bci", "book_text"],
@@ -98,7 +98,7 @@ def calibration_error(confidence: Array, right: Array, bins: int = 10) -> float:
 
 
 def measure(name: str, repeats: int) -> Iterator[Row]:
-    data = datasets.load(name, per_class=400) if name == "usps" else datasets.load(name)
+    data = load(name, per_class=400) if name == "usps" else load(name)
     X, truth = as_features(data.X), data.y
     points, others = Points(X), rivals(X)
     for labeled in sorted({min(n, int(np.bincount(truth).max()) - 1) for n in LABELS_PER_CLASS}):

@@ -4,10 +4,10 @@ import inspect
 import json
 from pathlib import Path
 
-from lapweave.datasets.catalog import catalog
-from lapweave.datasets.spec import DatasetSpec
-from lapweave.experiment import schema
-from lapweave.experiment.values import MAX_CELLS
+from lapweave.config import schema
+from lapweave.config.numbers import MAX_CELLS
+from lapweave.data.catalog.entries import catalog
+from lapweave.data.spec import DatasetSpec
 
 NOTICE = "<!-- Written by docs/generate.py. Edit that file, or the code that it reads. -->"
 SECTIONS = {

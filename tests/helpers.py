@@ -1,9 +1,9 @@
 import numpy as np
 from scipy import sparse
 
-from lapweave.fit import decide
-from lapweave.library import as_points
-from lapweave.method import Method
+from lapweave.core.fit import decide
+from lapweave.core.method import Method
+from lapweave.estimators.functions import as_points
 
 
 def dense(L):

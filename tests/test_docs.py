@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from project import ROOT, run
 
-from lapweave.example import create
+from lapweave.cli.example import create
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 

@@ -6,11 +6,11 @@ import numpy as np
 
 from cases.measuring import labelings, measure, report
 from lapweave import AutoClassifier, ManifoldClassifier
-from lapweave.datasets import load
-from lapweave.fit import decide
-from lapweave.kernels import LANDMARKS
-from lapweave.library import as_points
-from lapweave.method import Method
+from lapweave.core.fit import decide
+from lapweave.core.method import Method
+from lapweave.data import load
+from lapweave.estimators.functions import as_points
+from lapweave.methods.kernels import LANDMARKS
 
 data, small = (load("fashion_mnist", components=50, per_class=count) for count in (7000, 500))
 (y,), Y = labelings(data, 10, 1), labelings(small, 10, 5)

@@ -10,11 +10,11 @@ from sklearn.neighbors import NearestNeighbors
 
 from cases.measuring import graphlearning, labelings, measure, report
 from lapweave import nearest_neighbors, transduce
-from lapweave.datasets import load
-from lapweave.fit import decide
-from lapweave.graph import Points
-from lapweave.library import as_points
-from lapweave.method import Method
+from lapweave.core.fit import decide
+from lapweave.core.graph import Points
+from lapweave.core.method import Method
+from lapweave.data import load
+from lapweave.estimators.functions import as_points
 
 data = load("fashion_mnist", components=50)
 X, Y = data.X, labelings(data, 10, 10)

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from lapweave.experiment.splits import draw_splits
+from lapweave.data.splits import draw_splits
 
 
 @dataclass

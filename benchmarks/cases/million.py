@@ -5,12 +5,12 @@ from functools import partial
 import numpy as np
 
 from cases.measuring import measure, report
-from lapweave.datasets import load
-from lapweave.fit import decide
-from lapweave.library import as_points
-from lapweave.method import Method
-from lapweave.projections import principal_axes
-from lapweave.search.exact import exact_neighbors
+from lapweave.core.fit import decide
+from lapweave.core.method import Method
+from lapweave.data import load
+from lapweave.estimators.functions import as_points
+from lapweave.methods.baselines._projections import principal_axes
+from lapweave.numerics.neighbors.exact import exact_neighbors
 
 
 def shifted_images():

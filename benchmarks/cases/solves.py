@@ -6,10 +6,10 @@ import numpy as np
 
 from cases.measuring import geometric_mean, graphlearning, labelings, measure, report
 from lapweave import build_matrix, transduce
-from lapweave.arrays import one_hot
-from lapweave.datasets import load
-from lapweave.fit import decide
-from lapweave.solvers.direct import factorize_and_solve
+from lapweave.core.fit import decide
+from lapweave.data import load
+from lapweave.numerics.arrays import one_hot
+from lapweave.numerics.solvers.direct import factorize_and_solve
 
 LABELS = {"coil20": (4, 36), "orl": (2, 9), "yale_b": (4, 40), "pie": (8, 80), "usps": (2, 20)}
 CHECKED = 3  # splits of each setting

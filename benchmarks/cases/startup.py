@@ -8,9 +8,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from cases.measuring import measure, report
-from lapweave.experiment.plan import PLANS, Plan
-from lapweave.experiment.snakefile import Pipeline
-from lapweave.home import PIPELINE
+from lapweave._utils.locations import PIPELINE
+from lapweave.pipeline.plan import PLANS, Plan
+from lapweave.pipeline.running.snakefile import Pipeline
 
 TINY = """
 datasets: {tiny: {base: circles, per_class: 50}}

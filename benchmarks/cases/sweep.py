@@ -6,10 +6,10 @@ import numpy as np
 from sklearn.semi_supervised import LabelSpreading
 
 from cases.measuring import labelings, measure, report
-from lapweave.datasets import load
-from lapweave.fit import decide
-from lapweave.library import as_points
-from lapweave.method import Method
+from lapweave.core.fit import decide
+from lapweave.core.method import Method
+from lapweave.data import load
+from lapweave.estimators.functions import as_points
 
 KS = range(5, 20, 2)
 TIMED = 4  # of the peer's 20 splits, which share nothing

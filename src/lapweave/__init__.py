@@ -7,17 +7,17 @@ __version__ = "0.2.0"
 
 # Names are imported on first use, so that the command and the jobs start quickly.
 _HOMES = {
-    "nearest_neighbors": "library",
-    "build_matrix": "library",
-    "transduce": "library",
+    "nearest_neighbors": "estimators.functions",
+    "build_matrix": "estimators.functions",
+    "transduce": "estimators.functions",
     "TransductiveClassifier": "estimators.transductive",
     "ManifoldClassifier": "estimators.manifold",
     "AutoClassifier": "estimators.auto",
     "LabeledKFold": "estimators.splitter",
-    "load_matrix": "experiment.lookup",
-    "load_predictions": "experiment.lookup",
-    "regularizer": "registry",
-    "learner": "registry",
+    "load_matrix": "pipeline.lookup",
+    "load_predictions": "pipeline.lookup",
+    "regularizer": "core.registry",
+    "learner": "core.registry",
 }
 __all__ = list(_HOMES)
 

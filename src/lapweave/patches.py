@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from scipy import sparse
 
-from lapweave.arrays import Array, Features, blocks
-from lapweave.memory import require_memory
-from lapweave.neighbors import Neighbors
+from lapweave._utils.memory import require_memory
+from lapweave.numerics.arrays import Array, Features, blocks
+from lapweave.numerics.neighbors.search import Neighbors
 
 GROUP_VALUES = 2**27
 

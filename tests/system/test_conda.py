@@ -8,7 +8,7 @@ pytestmark = pytest.mark.system
 WITNESS = """
 import importlib.util, site, numpy
 from lapweave import learner
-from lapweave.fit import Fit
+from lapweave.core.fit import Fit
 
 @learner("witness", matrix="unused")
 def witness(graph, y):

@@ -1,7 +1,7 @@
-from lapweave.datasets.loading import load_dataset
-from lapweave.datasets.scaling import prepared
-from lapweave.experiment.features import write_dataset
-from lapweave.experiment.job import running
+from lapweave.data.loading import load_dataset
+from lapweave.data.scaling import prepared
+from lapweave.pipeline.jobs.job import running
+from lapweave.pipeline.store.datasets import write_dataset
 
 with running() as job, job.storing() as file:
     spec = job.recipe["spec"]

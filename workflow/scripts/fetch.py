@@ -1,6 +1,6 @@
-from lapweave.datasets.catalog import entry
-from lapweave.datasets.published import fetch
-from lapweave.experiment.job import running
+from lapweave.data.catalog.entries import entry
+from lapweave.data.catalog.reading import fetch
+from lapweave.pipeline.jobs.job import running
 
 with running() as job, job.stamping():
     fetch(entry(job.recipe["source"]["name"]), job.root / "data")

@@ -1,10 +1,10 @@
-from lapweave.clock import work_seconds
-from lapweave.experiment import store
-from lapweave.experiment.features import read_dataset
-from lapweave.experiment.job import running
-from lapweave.experiment.stages import matrix_name, stages
-from lapweave.progress import progress
-from lapweave.registry import find, load_plugins
+from lapweave._utils.clock import work_seconds
+from lapweave._utils.progress import progress
+from lapweave.core.registry import find, load_plugins
+from lapweave.pipeline.jobs.job import running
+from lapweave.pipeline.jobs.training_sets import matrix_name, stages
+from lapweave.pipeline.store import hdf5
+from lapweave.pipeline.store.datasets import read_dataset
 
 with running() as job, job.storing() as file:
     load_plugins(job.recipe["plugins"])
@@ -14,10 +14,10 @@ with running() as job, job.storing() as file:
             name = matrix_name(stage.number, options)
             try:
                 graph = stage.points_for(options).graph(regularizer, options)
-                store.put(file, name, graph.matrix)
+                hdf5.put(file, name, graph.matrix)
                 if graph.nodes.found:
-                    store.put(file, f"{name}-nodes", graph.nodes.index)
+                    hdf5.put(file, f"{name}-nodes", graph.nodes.index)
             except (Exception, SystemExit) as error:  # the cells that need it will report this
-                store.put(file, f"{name}-failed", job.failed(error))
-    store.put(file, "held_out", "splits" in job.inputs)
-    store.put(file, "seconds", work_seconds() - started)
+                hdf5.put(file, f"{name}-failed", job.failed(error))
+    hdf5.put(file, "held_out", "splits" in job.inputs)
+    hdf5.put(file, "seconds", work_seconds() - started)

@@ -1,4 +1,4 @@
-from lapweave.experiment.job import running
+from lapweave.pipeline.jobs.job import running
 from lapweave.report.figures.drawing import draw_figures
 from lapweave.report.results import Results
 

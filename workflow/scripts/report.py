@@ -1,5 +1,5 @@
-from lapweave.experiment.job import running
-from lapweave.files import write_text
+from lapweave._utils.files import write_text
+from lapweave.pipeline.jobs.job import running
 from lapweave.report.page import page
 from lapweave.report.results import Results
 

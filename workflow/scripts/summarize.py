@@ -1,5 +1,5 @@
-from lapweave.experiment.collection import collect
-from lapweave.experiment.job import running
+from lapweave.pipeline.jobs.collection import collect
+from lapweave.pipeline.jobs.job import running
 from lapweave.report.writing import write_tables
 
 with running() as job, job.stamping() as folder:

@@ -1,0 +1,1 @@
+"""Packing results for others, and verifying them by computing them again."""

@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from lapweave._utils.errors import InputError
+from lapweave._utils.spreadsheets import read_csv
 from lapweave.archives.cells import gaps
-from lapweave.errors import InputError
 from lapweave.report.claims import RANGE
 from lapweave.report.comparisons import Contest, contests
 from lapweave.report.latex import latex
@@ -19,7 +20,6 @@ from lapweave.report.statistics import EDITION
 from lapweave.report.summary import beside_published
 from lapweave.report.tables import Table, legend, tables
 from lapweave.report.writing import derived_sheets
-from lapweave.spreadsheets import read_csv
 
 TOLERANCE = 1e-6
 # Stored scores have ten digits, so a mean on the edge of rounding may have been printed either way.

@@ -16,8 +16,8 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, ValidationError
 
-from lapweave.errors import InputError, cause_of
-from lapweave.files import digest_file
+from lapweave._utils.errors import InputError, cause_of
+from lapweave._utils.files import digest_file
 from lapweave.report.results import Results
 
 FORMAT = 1

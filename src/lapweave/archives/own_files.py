@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from lapweave.archives.format import PROJECT, inside, packed_place
-from lapweave.datasets.dataset import feature_names
-from lapweave.datasets.spec import PATHS
+from lapweave.data.dataset import feature_names
+from lapweave.data.spec import PATHS
 
 Manifest = dict[str, Any]
 

@@ -16,6 +16,9 @@ from typing import Any
 import numpy as np
 
 from lapweave import __version__
+from lapweave._utils.errors import InputError, unknown
+from lapweave._utils.files import digest_file, files_at_risk, replacing, write_text
+from lapweave._utils.locations import PIPELINE
 from lapweave.archives.derived import mismatches
 from lapweave.archives.format import (
     FORMAT,
@@ -28,13 +31,10 @@ from lapweave.archives.format import (
     reading,
 )
 from lapweave.archives.own_files import all_data_paths, is_data
-from lapweave.datasets.catalog import entry
-from lapweave.datasets.members import files_under
-from lapweave.errors import InputError, unknown
-from lapweave.experiment.identity import digest_path
-from lapweave.experiment.splits import Splits
-from lapweave.files import digest_file, files_at_risk, replacing, write_text
-from lapweave.home import PIPELINE
+from lapweave.data.catalog.entries import entry
+from lapweave.data.io.listing import files_under
+from lapweave.data.splits import Splits
+from lapweave.pipeline.store.digests import digest_path
 from lapweave.report.page import page, shown_figures
 from lapweave.report.results import Results
 

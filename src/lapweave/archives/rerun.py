@@ -10,15 +10,15 @@ from typing import Any
 
 import pandas as pd
 
+from lapweave._utils.errors import InputError
 from lapweave.archives.format import PROJECT
 from lapweave.archives.own_files import data_paths, lay_out_plugins, located
-from lapweave.datasets.catalog import catalog
-from lapweave.datasets.dataset import feature_names
-from lapweave.datasets.members import files_under
-from lapweave.datasets.spec import PATHS
-from lapweave.errors import InputError
-from lapweave.experiment.config import validated
-from lapweave.launch import snakemake_command
+from lapweave.config.validation import validated
+from lapweave.data.catalog.entries import catalog
+from lapweave.data.dataset import feature_names
+from lapweave.data.io.listing import files_under
+from lapweave.data.spec import PATHS
+from lapweave.pipeline.running.launch import snakemake_command
 from lapweave.report.results import Results
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from lapweave.errors import InputError, unknown
+from lapweave._utils.errors import InputError, unknown
 from lapweave.report.results import Results
 
 KEYS = ["experiment", "dataset", "method", "sweep", "value", "labeled"]

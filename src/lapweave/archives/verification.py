@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
+from lapweave._utils.errors import InputError
 from lapweave.archives.cells import as_words, gaps
 from lapweave.archives.derived import mismatches
 from lapweave.archives.format import (
@@ -20,7 +21,6 @@ from lapweave.archives.format import (
 )
 from lapweave.archives.rerun import missing_files, outside_code, rerun
 from lapweave.archives.sampling import chosen_cells
-from lapweave.errors import InputError
 from lapweave.report.results import CELL, Results
 
 SHOWN = 10

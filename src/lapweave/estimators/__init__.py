@@ -1,0 +1,1 @@
+"""The library's interface: scikit-learn estimators, plain functions, and advice on labels."""

@@ -1,10 +1,10 @@
 from typing import Any
 
-from lapweave.arrays import Array
-from lapweave.auto.model import AutoFit
+from lapweave.core.fit import Fit
+from lapweave.core.options import Options
 from lapweave.estimators.base import GraphClassifier
-from lapweave.fit import Fit
-from lapweave.options import Options
+from lapweave.methods.learners._auto.model import AutoFit
+from lapweave.numerics.arrays import Array
 
 
 class AutoClassifier(GraphClassifier):

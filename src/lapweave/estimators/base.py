@@ -7,16 +7,16 @@ import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from lapweave.arrays import Array, as_features
-from lapweave.checking import checked
-from lapweave.errors import InputError
-from lapweave.estimators.labels import as_labels, encoded, is_labeled
+from lapweave._utils.errors import InputError
+from lapweave.core.fit import Fit
+from lapweave.core.labels import as_labels, encoded, is_labeled
+from lapweave.core.method import Method
+from lapweave.core.option_checks import checked
+from lapweave.core.options import Options
+from lapweave.core.unreached import everywhere
+from lapweave.estimators.functions import as_points
 from lapweave.estimators.subgraph import squared
-from lapweave.fit import Fit
-from lapweave.library import as_points
-from lapweave.method import Method
-from lapweave.options import Options
-from lapweave.reach import everywhere
+from lapweave.numerics.arrays import Array, as_features
 
 
 class GraphClassifier(ClassifierMixin, BaseEstimator):

@@ -1,9 +1,9 @@
 from typing import Any
 
-from lapweave.errors import InputError, unknown
+from lapweave._utils.errors import InputError, unknown
+from lapweave.core.fit import Fit
+from lapweave.core.options import Options
 from lapweave.estimators.base import GraphClassifier
-from lapweave.fit import Fit
-from lapweave.options import Options
 
 LEARNERS = {"squared": "kls", "hinge": "svm", "logistic": "logistic"}
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import BaseCrossValidator
 
-from lapweave.arrays import Array
-from lapweave.errors import InputError
-from lapweave.estimators.labels import as_labels, encoded
-from lapweave.folds import FOLDS, stratified_folds
+from lapweave._utils.errors import InputError
+from lapweave.core.labels import as_labels, encoded
+from lapweave.numerics.arrays import Array
+from lapweave.selection.folds import FOLDS, stratified_folds
 
 
 class LabeledKFold(BaseCrossValidator):

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from lapweave.arrays import Array
-from lapweave.errors import InputError
+from lapweave._utils.errors import InputError
+from lapweave.numerics.arrays import Array
 
 BRANCHES = 300
 PROBES = 32  # of a column's edges, which are enough to rule it out

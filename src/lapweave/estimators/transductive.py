@@ -1,7 +1,7 @@
 from typing import Any
 
+from lapweave.core.options import Options
 from lapweave.estimators.base import GraphClassifier
-from lapweave.options import Options
 
 
 class TransductiveClassifier(GraphClassifier):

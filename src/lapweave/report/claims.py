@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lapweave.arrays import Array
-from lapweave.experiment.text import as_position
+from lapweave.config.formatting import as_position
+from lapweave.numerics.arrays import Array
 from lapweave.report.results import CELL, CONDITION, Results, ordered
 from lapweave.report.statistics import LEVEL, ROUNDING, Estimate, estimate, range_of_means
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from lapweave.arrays import Array
+from lapweave.numerics.arrays import Array
 from lapweave.report.ranking import ranks_on_shared_splits
 from lapweave.report.results import CONDITION, Results
 from lapweave.report.statistics import (

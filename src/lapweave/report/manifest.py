@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from lapweave import __version__
-from lapweave.errors import InputError
+from lapweave._utils.errors import InputError
 
 FORMAT = 1
 PACKAGES = [

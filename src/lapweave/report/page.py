@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from lapweave.datasets.catalog import catalog
+from lapweave.data.catalog.entries import catalog
 from lapweave.report.claims import verdicts
 from lapweave.report.comparisons import Contest, contests, rank_table
 from lapweave.report.finding import finding

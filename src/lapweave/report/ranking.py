@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lapweave.arrays import Array
+from lapweave.numerics.arrays import Array
 from lapweave.report.statistics import ROUNDING, estimate
 
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import pandas as pd
 
-from lapweave.experiment.text import NO_SWEEP, as_text, sort_key
+from lapweave._utils.spreadsheets import read_csv
+from lapweave.config.formatting import NO_SWEEP, as_text, sort_key
 from lapweave.report.manifest import read_manifest
-from lapweave.spreadsheets import read_csv
 
 CONDITION = ["dataset", "sweep", "value", "labeled"]  # within one, all methods see the same splits
 CELL = ["dataset", "method", "sweep", "value", "labeled", "repeat"]

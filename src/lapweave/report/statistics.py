@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from lapweave.arrays import Array
+from lapweave.numerics.arrays import Array
 
 # Raise this whenever the same scores would give other tables, and say in archives/derived.py what
 # may differ in older ones.

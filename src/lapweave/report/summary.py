@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from lapweave.experiment.text import as_text
+from lapweave.config.formatting import as_text
 from lapweave.report.results import CELL, Results
 from lapweave.report.statistics import estimate
 

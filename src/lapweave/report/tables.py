@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from lapweave.experiment.text import NO_SWEEP, sort_key
+from lapweave.config.formatting import NO_SWEEP, sort_key
 from lapweave.report.comparisons import Contest
 from lapweave.report.results import METRIC_NAMES, Results, setting_name
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from lapweave.files import digest_file, write_text
+from lapweave._utils.files import digest_file, write_text
+from lapweave._utils.spreadsheets import write_csv
 from lapweave.report.claims import verdicts
 from lapweave.report.comparisons import Contest, comparison_table, contests, rank_table
 from lapweave.report.latex import latex
@@ -13,7 +14,6 @@ from lapweave.report.results import Results
 from lapweave.report.statistics import EDITION
 from lapweave.report.summary import beside_published, summary
 from lapweave.report.tables import legend, tables
-from lapweave.spreadsheets import write_csv
 
 
 def derived_sheets(results: Results, held: list[Contest]) -> dict[str, pd.DataFrame | None]:

@@ -1,0 +1,1 @@
+"""A function per kind of figure. `drawing.py` lists them."""

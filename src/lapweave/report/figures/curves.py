@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from lapweave.experiment.text import as_position
+from lapweave.config.formatting import as_position
 from lapweave.report.figures.style import add_legend, literal, metric_name, panels, percent
 from lapweave.report.figures.subject import Subject
 from lapweave.report.results import METRIC_NAMES, comparable, ordered

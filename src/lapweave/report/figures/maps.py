@@ -4,8 +4,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from lapweave.arrays import Array, Features, Labels, dense
-from lapweave.errors import InputError
+from lapweave._utils.errors import InputError
+from lapweave.numerics.arrays import Array, Features, Labels, dense
 from lapweave.report.figures.style import COLORS, MARKERS, Look, add_legend
 
 CLASS_COLORS = [COLORS[i] for i in (0, 5, 2, 4, 1, 3, 6, 7, 8, 9)]

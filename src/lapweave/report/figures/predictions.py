@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from lapweave.arrays import Array
-from lapweave.experiment import store
-from lapweave.experiment.text import NO_SWEEP
+from lapweave.config.formatting import NO_SWEEP
+from lapweave.numerics.arrays import Array
+from lapweave.pipeline.store import hdf5
 from lapweave.report.figures.maps import class_legend, plane, scatter_classes
 from lapweave.report.figures.style import literal, panels
 from lapweave.report.figures.subject import Subject
@@ -82,7 +82,7 @@ def _strip(pictures: Array) -> Array:
 
 def _features(subject: Subject, dataset: str, *names: str) -> list[Array]:
     curve = next(c for c in subject.results.manifest["curves"] if c["dataset"] == dataset)
-    return store.get_all(subject.root / curve["features"], list(names))
+    return hdf5.get_all(subject.root / curve["features"], list(names))
 
 
 def _cells(subject: Subject, rows: pd.DataFrame, method: str) -> Iterator[tuple[Array, Array]]:
@@ -96,7 +96,7 @@ def _cells(subject: Subject, rows: pd.DataFrame, method: str) -> Iterator[tuple[
     }
     if file := files.get(condition["sweep"], files.get(NO_SWEEP)):
         for row, *arrays in zip(
-            *store.get_all(subject.root / file, ["rows", "predicted", "scored"]), strict=True
+            *hdf5.get_all(subject.root / file, ["rows", "predicted", "scored"]), strict=True
         ):
             if row["labeled"] == condition["labeled"] and row["value"] in (condition["value"], ""):
                 yield arrays[0], arrays[1]

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from lapweave.files import replacing
+from lapweave._utils.files import replacing
 from lapweave.report.results import METRIC_NAMES
 
 # Okabe and Ito's colors, less the yellow that fades on white, then three of Paul Tol's.

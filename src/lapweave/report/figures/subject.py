@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from lapweave.experiment.text import NO_SWEEP
+from lapweave.config.formatting import NO_SWEEP
 from lapweave.report.figures.style import Look, literal, looks_of
 from lapweave.report.results import Results, ordered, setting_name
 

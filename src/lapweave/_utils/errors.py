@@ -1,0 +1,49 @@
+"""The errors that are shown as a message, without a traceback."""
+
+import os
+from collections.abc import Iterable
+from difflib import get_close_matches
+from pathlib import Path
+from traceback import extract_tb
+
+from lapweave._utils.locations import PACKAGE, PIPELINE
+
+STDLIB = str(Path(os.__file__).parent)
+
+
+class InputError(ValueError):
+    """Something the user gave is wrong; the message names the cause."""
+
+
+class MachineError(RuntimeError):
+    """This machine cannot do the work: it lacks memory, a package or a sound file.
+
+    Unlike a method's failure, this is never stored as a result, since another machine may succeed.
+    """
+
+
+def unknown(what: str, name: object, valid: Iterable[str]) -> str:
+    """Say that a name is unknown, and give the nearest valid one."""
+    nearest = get_close_matches(str(name).lower(), list(valid), n=1, cutoff=0)
+    return f"unknown {what} {name!r}" + (f"; did you mean {nearest[0]!r}?" if nearest else "")
+
+
+# These depend on the machine, so they end a job instead of becoming a stored result.
+FATAL = (MachineError, MemoryError, OSError, ImportError)
+
+
+def is_repeatable(error: BaseException) -> bool:
+    """Whether the same data and options would fail again, so that the failure is a result."""
+    return isinstance(error, InputError | ArithmeticError) or type(error).__name__ == "LinAlgError"
+
+
+def cause_of(error: BaseException) -> str:
+    """The error in one line, with the last place in users' code that it passed through."""
+    named = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+    libraries = (str(PACKAGE), str(PIPELINE / "workflow" / "scripts"), STDLIB, "<")
+    places = [
+        f" ({Path(frame.filename).name}, line {frame.lineno})"
+        for frame in extract_tb(error.__traceback__)
+        if not frame.filename.startswith(libraries) and "site-packages" not in frame.filename
+    ]
+    return " ".join(named.split()) + "".join(places[-1:])

@@ -1,0 +1,45 @@
+"""The source files that a piece of the package depends on."""
+
+import ast
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+
+from lapweave._utils.locations import PACKAGE
+
+
+def with_imports(files: Iterable[Path]) -> list[Path]:
+    """The files, and every module of this package that they import, directly or not."""
+    found, waiting = set(), list(files)
+    while waiting:
+        file = waiting.pop()
+        if file not in found:
+            found.add(file)
+            if file.suffix == ".py":
+                waiting += _imported(file, file.read_bytes())
+    return sorted(found)
+
+
+@cache
+def _imported(file: Path, source: bytes) -> list[Path]:
+    # A package's __init__ only describes it and exports names, so it is left out.
+    modules = {
+        folder.joinpath(*parts[:depth]).with_suffix(".py")
+        for folder, parts in _imports(file, ast.parse(source))
+        for depth in range(1, len(parts) + 1)
+    }
+    return [module for module in modules if module.is_file()]
+
+
+def _imports(file: Path, tree: ast.AST) -> Iterator[tuple[Path, list[str]]]:
+    """Each import from this package, as the folder that it starts in and its dotted name."""
+    for node in ast.walk(tree):
+        if not isinstance(node, ast.Import | ast.ImportFrom):
+            continue
+        level, module = getattr(node, "level", 0), getattr(node, "module", None)
+        for alias in node.names:
+            parts = f"{module}.{alias.name}".split(".") if module else alias.name.split(".")
+            if level:
+                yield file.parents[level - 1], parts
+            elif parts[0] == "lapweave":
+                yield PACKAGE, parts[1:]

@@ -1,0 +1,94 @@
+"""A config's values: numbers, ranges, and amounts of points."""
+
+import math
+import re
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
+
+from lapweave._utils.errors import InputError, unknown
+from lapweave.config.formatting import as_text, sort_key
+
+BYTES_PER_CELL = 4000
+MAX_CELLS = 5_000_000
+NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|inf")
+
+
+def as_value(value: Any) -> Any:
+    """Read numbers that arrive as text, as Snakemake's own YAML and `--config` hand them over."""
+    if isinstance(value, dict):
+        return {str(key): as_value(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [as_value(inner) for inner in value]
+    if isinstance(value, str) and NUMBER.fullmatch(value):
+        return int(value) if value.lstrip("+-").isdigit() else float(value)
+    if not isinstance(value, str | int | float | None):
+        raise InputError(f"{value} is not a number or text; put it in quotes")
+    return value
+
+
+def as_values(given: Any) -> list[Any]:
+    """A list or a range, sorted and without repeats, so that its order cannot cause a rerun."""
+    given = as_value(given)
+    values = (
+        _range(given) if isinstance(given, dict) else given if isinstance(given, list) else [given]
+    )
+    if not values:
+        raise InputError("give at least one value")
+    distinct = {as_text(value): value for value in values}
+    return sorted(distinct.values(), key=sort_key)
+
+
+def _range(given: dict[str, Any]) -> list[Any]:
+    for key in given.keys() - {"from", "to", "times", "step"}:
+        raise InputError(unknown("key", key, ["from", "to", "times", "step"]))
+    if len(given) != 3 or not {"from", "to"} <= given.keys():
+        raise InputError("a range has `from`, `to`, and `times` or `step`")
+    if not all(
+        isinstance(number, int | float) and math.isfinite(number) for number in given.values()
+    ):
+        raise InputError("a range takes finite numbers")
+    first, last, step, times = given["from"], given["to"], given.get("step", 0), given.get("times")
+    try:
+        steps = (last - first) / step if times is None else math.log(last / first, times)
+    except (ValueError, ZeroDivisionError):
+        steps = -1
+    if steps < 0:
+        raise InputError(f"this range never gets from {first} to {last}")
+    require_cells(steps + 1, "this range")
+    places = range(int(steps + 1e-6) + 1)
+    values = [first + i * step if times is None else first * times**i for i in places]
+    if times is None:  # a sum's rounding error is absolute
+        values = [round(value, 12 - int(math.log10(abs(step)))) for value in values]
+    return [value if isinstance(value, int) else float(f"{value:.12g}") for value in values]
+
+
+def as_amount(value: Any) -> int | str:
+    value = as_value(value)
+    if (
+        isinstance(value, int | float)
+        and not isinstance(value, bool)
+        and value >= 1
+        and value % 1 == 0
+    ):
+        return int(value)
+    share = (
+        value.removesuffix("%").strip() if isinstance(value, str) and value.endswith("%") else ""
+    )
+    if NUMBER.fullmatch(share) and 0 < float(share) <= 100:
+        return f"{float(share):g}%"
+    raise InputError(f"give a whole number per class, or a share such as 10%; got {value!r}")
+
+
+Value = Annotated[Any, BeforeValidator(as_value)]
+Values = Annotated[list[Any], BeforeValidator(as_values)]
+Amount = Annotated[int | str, BeforeValidator(as_amount)]
+
+
+def require_cells(count: float, what: str) -> None:
+    if count > MAX_CELLS:
+        raise InputError(
+            f"{what} makes {count:,.0f} cells, which would need "
+            f"{count * BYTES_PER_CELL / 1e9:,.0f} GB of memory; the limit is {MAX_CELLS:,} cells. "
+            "Use fewer values or repeats"
+        )

@@ -1,0 +1,219 @@
+"""The config: one model behind validation, the manifest and the manual's reference."""
+
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from lapweave.config.formatting import as_text
+from lapweave.config.numbers import Amount, Value, Values, as_value
+from lapweave.core.options import Count, Share
+from lapweave.data.spec import DatasetSpec, Model
+
+MetricName = Literal["accuracy", "macro_f1", "map", "map11", "ap"]
+Names = Annotated[list[str], BeforeValidator(lambda v: v if isinstance(v, list) else [v])]
+Text = Annotated[str, BeforeValidator(lambda value: as_text(as_value(value)))]
+RESERVED = ("store", "archive", "logs")
+
+
+class Variant(Model, extra="allow"):
+    """A named method. Any other key is an option, which neither `set` nor a sweep changes."""
+
+    base: str = Field(description="A method, such as `plap+kls` or `sklearn.svm.SVC`.")
+    tune: dict[str, Values] = Field({}, description="Grids for this method alone.")
+    select: Literal["validation", "oracle"] | None = Field(
+        None, description="As for an experiment."
+    )
+    __pydantic_extra__: dict[str, Value]
+
+
+class Scope(Model):
+    """The part of an experiment that a figure shows or a claim is about."""
+
+    datasets: Names | None = Field(None, description="By default, all of the experiment's.")
+    over: str | None = Field(None, description="An axis of the sweep.")
+    labeled: Amount | None = Field(
+        None, description="One amount of labels, where there are several."
+    )
+    metric: str | None = Field(
+        None, description="A column of the scores; by default the first metric."
+    )
+
+
+class Figure(Scope):
+    """A figure. A kind alone, as text, takes the defaults."""
+
+    kind: Literal[
+        "curves", "box", "class_ap", "confusion", "points", "samples", "ranks", "weights"
+    ] = Field(description="`points` shows the first repeat's predictions in two dimensions.")
+    name: Annotated[str, Field(pattern=r"^\w[\w.-]*$")] | None = Field(
+        None, description="The file's name."
+    )
+    methods: Names | None = Field(None, description="By default, all of the experiment's.")
+    classes: Names | None = Field(
+        None, description="For `curves`, a panel of AP for each of these."
+    )
+    values: Values | None = Field(None, description="Show only these values of the axis.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_kind(cls, value: Any) -> Any:
+        return {"kind": value} if isinstance(value, str) else value
+
+
+class Claim(Scope):
+    """A statement that gets a verdict. Unless it says otherwise, it is about the axis's mean."""
+
+    text: str | None = Field(None, description="The claim in words.")
+    method: Names = Field(description="The method, or methods, that it is about.")
+    within: tuple[float, float] | None = Field(None, description="Use only this range of the axis.")
+    beats: Names | None = Field(None, description="It scores higher than each of these.")
+    alike: Names | None = Field(None, description="It is within `margin` of each of these.")
+    steadier_than: Names | None = Field(
+        None, description="Its standard deviation over the axis is smaller."
+    )
+    steady: bool | None = Field(
+        None, description="Its range over the axis is within `margin`, or is not."
+    )
+    trend: Literal["rising", "falling"] | None = Field(
+        None,
+        description="Its score, or with `beats` its lead, from the axis's first value to the last.",
+    )
+    peaks_at: float | None = Field(
+        None, description="It scores higher here than elsewhere on the axis."
+    )
+    above: float | None = Field(None, description="It scores above this.")
+    below: float | None = Field(None, description="It scores below this.")
+    margin: Share = Field(0.01, description="The largest difference that counts as none.")
+
+    @model_validator(mode="after")
+    def _says_one_thing(self) -> Self:
+        kinds = ["beats", "alike", "steadier_than", "steady", "peaks_at", "above", "below"]
+        said = [kind for kind in kinds if getattr(self, kind) is not None]
+        if len(said) > 1 or (said not in ([], ["beats"]) if self.trend else not said):
+            raise ValueError(f"a claim needs exactly one of {', '.join(kinds)}, or a trend")
+        needs_axis = self.steadier_than, self.steady, self.peaks_at, self.trend, self.within
+        if self.over is None and any(part is not None for part in needs_axis):
+            raise ValueError("this claim needs an axis; name it with `over`")
+        return self
+
+
+class Settings(Model):
+    """What an experiment sets for all datasets, and what each dataset may set for itself."""
+
+    set: dict[str, Value] = Field(
+        {},
+        description="Options for every method that has them, and `labeled`: a number per class "
+        "(5 by default), a share such as `10%`, or a list to run every sweep at.",
+    )
+    sweep: dict[str, Values] = Field(
+        {},
+        description="Axes, varied one at a time around `set`. Values are a list, or `{from, to, "
+        "times}` or `{from, to, step}`. `t/mu` is whichever of the two a method has.",
+    )
+    tune: dict[str, Values] = Field(
+        {}, description="Grids to choose from, per split, by the first metric."
+    )
+    methods: Names | None = Field(None, description="The methods to compare.")
+    train: Amount | None = Field(
+        None, description="Points per class, or a share, for the graph; the rest are held out."
+    )
+
+
+class Shared(Model):
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = Field(
+        0, description="Seeds the splits and drawn pairs."
+    )
+    metrics: Annotated[list[MetricName], Field(min_length=1)] = Field(
+        ["accuracy"],
+        description="`map` is uninterpolated and `map11` 11-point; `ap` adds a column per class.",
+    )
+    figures: list[Figure] | None = Field(
+        None, description="By default, curves for each axis, or a box plot."
+    )
+    claims: list[Claim] = Field([], description="Statements to test.")
+
+
+def _as_mapping(names: Any) -> Any:
+    if isinstance(names, dict):
+        return {name: settings or {} for name, settings in names.items()}
+    names = names if isinstance(names, list) else [names]
+    if any(isinstance(name, dict | list) for name in names):
+        raise ValueError("give a list of names, or a mapping from each name to its own settings")
+    return {name: {} for name in names}
+
+
+class Experiment(Shared, Settings):
+    """Methods compared on the same splits of some datasets."""
+
+    datasets: Annotated[dict[str, Settings], BeforeValidator(_as_mapping), Field(min_length=1)] = (
+        Field(
+            description="Names, or a mapping from each to its own "
+            "`set`, `sweep`, `tune`, `methods` and `train`."
+        )
+    )
+    about: str | None = Field(None, description="A line for the report.")
+    repeats: Count | None = Field(
+        None, description="The number of splits: 10, or all official ones."
+    )
+    splits: Literal["random", "official", "group"] = Field(
+        "random",
+        description="With `official`, `labeled` is the total, 10 or 100. "
+        "With `group`, `train` counts groups.",
+    )
+    select: Literal["validation", "oracle"] = Field(
+        "validation",
+        description="`oracle` tunes on the scored points, and is marked wherever it shows.",
+    )
+    search: Literal["grid", "axes"] = Field(
+        "grid",
+        description="`axes` tunes the learner's options together, and each other option alone.",
+    )
+    tune_at: Amount | None = Field(
+        None, description="Tune once per repeat, at this amount of labels."
+    )
+    published: dict[str, dict[str, float]] = Field(
+        {},
+        description="Others' error rates (%) at the `set` labels, by method and dataset.",
+    )
+
+
+class Cells(Model):
+    """Some of a config's cells. A key that is left out matches all."""
+
+    experiment: str | None = Field(None, description="An experiment's name.")
+    dataset: str | None = Field(None, description="A dataset's name.")
+    method: str | None = Field(None, description="A method's name.")
+    sweep: str | None = Field(None, description="An axis, or `none`.")
+    value: Text | None = Field(None, description="A value of that axis.")
+    labeled: str | None = Field(None, description="An amount of labels.")
+
+
+class Config(Shared):
+    """The whole file. Its `seed`, `metrics`, `figures` and `claims` are defaults."""
+
+    experiments: Annotated[dict[str, Experiment], Field(min_length=1)] = Field(
+        description="Each writes `results/<name>/`."
+    )
+    datasets: dict[str, DatasetSpec] = Field(
+        {}, description="Your own data, and variants of the catalog's."
+    )
+    methods: dict[str, Variant] = Field({}, description="Named variants of methods.")
+    plugins: Names = Field([], description="Python files that add methods.")
+    only: Annotated[list[Cells], Field(min_length=1)] | None = Field(
+        None, description="Run just these cells."
+    )
+
+    @model_validator(mode="after")
+    def _settle_experiments(self) -> Self:
+        for name, experiment in self.experiments.items():
+            if not re.fullmatch(r"\w[\w .%+-]{0,99}", name) or name.lower() in RESERVED:
+                raise ValueError(
+                    f"experiments: {name!r} cannot name a folder of results; use letters, digits, "
+                    f"spaces and . % + - _, and none of {', '.join(RESERVED)}"
+                )
+            for key in Shared.model_fields.keys() - experiment.model_fields_set:
+                setattr(experiment, key, getattr(self, key))
+        if len({name.lower() for name in self.experiments}) < len(self.experiments):
+            raise ValueError("experiments: two names differ only in letter case")
+        return self

@@ -1,0 +1,95 @@
+"""Reading a config, and saying in a line what is wrong with it."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+
+from lapweave._utils.errors import InputError, unknown
+from lapweave.config.schema import Config
+from lapweave.data.catalog.entries import catalog
+from lapweave.data.spec import DatasetSpec
+
+FOR_OWN_FILES = {"labels", "label", "id", "group", "ignore", "sheet", "decimal"}
+UNION_BRANCHES = ("str", "int", "constrained-float")
+
+
+def validated(settings: Mapping[str, Any]) -> Config:
+    try:
+        return Config.model_validate(settings)
+    except ValidationError as error:
+        # A misspelled key also leaves the right one missing; the misspelling is the cause.
+        # Of a union's complaints about a word, the one that lists the valid words is the best.
+        def rank(problem: Mapping[str, Any]) -> tuple[bool, bool]:
+            is_word = problem["type"] == "literal_error" and isinstance(problem["input"], str)
+            return problem["type"] != "extra_forbidden", not is_word
+
+        first = min(error.errors(), key=rank)
+        raise InputError(_explained(first)) from None
+
+
+def _explained(problem: Mapping[str, Any]) -> str:
+    path = [
+        str(step)
+        for step in problem["loc"]
+        if not set(str(step)) & set("[(") and step not in UNION_BRANCHES
+    ]
+    if problem["type"] == "extra_forbidden":
+        message = unknown("key", path.pop(), _keys_at(Config, path))
+    elif problem["type"] == "literal_error":
+        choices = problem["ctx"]["expected"].replace(" or ", ", ").replace("'", "").split(", ")
+        message = unknown("value", problem["input"], choices)
+    elif problem["type"] == "missing":
+        message = "this key is required"
+    elif problem["type"] == "value_error":
+        message = str(problem["ctx"]["error"])
+    else:
+        wanted = "must be a mapping" if problem["type"] == "model_type" else problem["msg"]
+        message = f"{wanted.replace('Input should', 'must')}; got {problem['input']!r}"
+    return f"{'.'.join(path)}: {message}" if path else message
+
+
+def _keys_at(model: type[BaseModel], path: list[str]) -> list[str]:
+    """Models nest within mappings and lists, so a path alternates a field and a name."""
+    for step in path[::2]:
+        model = next(_models_in(model.model_fields[step].annotation))
+    return list(model.model_fields)
+
+
+def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    if (
+        isinstance(annotation, type)
+        and not get_args(annotation)
+        and issubclass(annotation, BaseModel)
+    ):
+        yield annotation
+    for inner in get_args(annotation):
+        yield from _models_in(inner)
+
+
+@contextmanager
+def at(key: str) -> Iterator[None]:
+    """Say where in the config an error lies."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{key}: {error}") from None
+
+
+def resolved_dataset(config: Config, name: str, seen: tuple[str, ...] = ()) -> dict[str, Any]:
+    """A dataset's keys merged with its bases', down to a catalog entry or a user's files."""
+    if name not in config.datasets or name in seen:
+        if name not in catalog():
+            cycle = f"the dataset {name!r} is its own base"
+            raise InputError(
+                cycle if name in seen else unknown("dataset", name, [*catalog(), *config.datasets])
+            )
+        return {"base": name}
+    spec = config.datasets[name]
+    own = spec.model_dump(include=spec.model_fields_set - {"base"})
+    merged = (resolved_dataset(config, spec.base, (*seen, name)) if spec.base else {}) | own
+    resolved = DatasetSpec(**merged).model_dump(exclude_defaults=True)
+    for key in resolved.keys() & FOR_OWN_FILES if "base" in resolved else ():
+        raise InputError(f"{name}: `{key}` is for your own files, not for {resolved['base']}")
+    return resolved

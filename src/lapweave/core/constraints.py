@@ -1,0 +1,57 @@
+"""Pairwise constraints, and all else that a modifier may know of a split."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from lapweave._utils.errors import InputError
+from lapweave.core.fit import Fit
+from lapweave.core.graph import Graph
+from lapweave.numerics.arrays import Array, Labels, read_only
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    must_link: Array  # m by 2
+    cannot_link: Array
+
+    def __post_init__(self) -> None:
+        for name in ("must_link", "cannot_link"):
+            object.__setattr__(self, name, read_only(getattr(self, name)))
+
+
+@dataclass(frozen=True)
+class Supervision:
+    given_pairs: Pairs | None
+    fit: Callable[[Graph], Fit] | None  # the learner on this split's labels; None while tuning
+
+    @property
+    def pairs(self) -> Pairs:
+        if self.given_pairs is None:
+            raise InputError("constraints need pairs: set `side`, or give the dataset `pairs`")
+        return self.given_pairs
+
+
+def draw_pairs(y: Labels, share: float, rng: np.random.Generator) -> Pairs:
+    """Give a share of the points one partner in their class and one outside it, at random.
+
+    Under one seed, a larger share's pairs include a smaller one's.
+    """
+    known = np.flatnonzero(y >= 0)
+    by_class = known[np.argsort(y[known], kind="stable")]
+    counts, total = np.bincount(y[known]), len(known)
+    size, start = counts[y[by_class]], (np.cumsum(counts) - counts)[y[by_class]]
+    inside = start + (np.arange(total) - start + rng.integers(1, np.maximum(size, 2))) % size
+    outside = (start + size + rng.integers(0, np.maximum(total - size, 1))) % total
+    drawn = rng.permutation(total)[: round(share * total)]
+    must, cannot = drawn[size[drawn] > 1], drawn[size[drawn] < total]
+    return Pairs(by_class[np.c_[must, inside[must]]], by_class[np.c_[cannot, outside[cannot]]])
+
+
+def adjacency(pairs: Array, n: int) -> sparse.csr_array:
+    """Ones at each pair, both ways."""
+    pairs = pairs[pairs[:, 0] != pairs[:, 1]]
+    A = sparse.csr_array((np.ones(len(pairs)), pairs.T), (n, n))
+    return (A + A.T).sign()

@@ -1,0 +1,145 @@
+"""A method: a regularizer, perhaps a modifier, and a learner, as in `plap+ensemble+svm`."""
+
+import inspect
+from collections.abc import Iterable, Iterator, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from functools import cached_property
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from lapweave._utils.errors import InputError
+from lapweave.core.constraints import Pairs, Supervision
+from lapweave.core.fit import Fit, NeighborMean
+from lapweave.core.graph import GRAPH_OPTIONS, Graph, Points
+from lapweave.core.options import Options, Share
+from lapweave.core.registry import Part, find
+from lapweave.numerics.arrays import UNLABELED, Labels, read_only
+
+BATCH_SCORES = 2**26
+SIDE = inspect.Parameter(
+    "side", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Share | None
+)
+
+
+@dataclass(frozen=True)
+class Method:
+    regularizer: Part | None
+    modifier: Part | None
+    learner: Part
+
+    @classmethod
+    def named(cls, name: str) -> "Method":
+        if "." in name:  # by name, so that only these methods depend on that file's code
+            return cls(
+                None, None, import_module("lapweave.methods.baselines._scikit_learn").adopt(name)
+            )
+        parts = [find(word.strip()) for word in name.split("+")]
+        kinds = {part.kind: part for part in parts}
+        if len(kinds) < len(parts):
+            raise InputError(f"{name!r} names two parts of one kind; write regularizer+learner")
+        learner = kinds.get("learner") or find("harmonic")
+        regularizer = kinds.get("regularizer")
+        if learner.matrix == "unused" and len(parts) > 1:
+            raise InputError(f"{learner.name} uses no matrix, so it cannot be part of {name!r}")
+        if regularizer is None and (learner.matrix == "needed" or "modifier" in kinds):
+            regularizer = find("lap")
+        return cls(regularizer, kinds.get("modifier"), learner)
+
+    @property
+    def parts(self) -> list[Part]:
+        return [part for part in (self.regularizer, self.modifier, self.learner) if part]
+
+    @cached_property
+    def graph_options(self) -> dict[str, inspect.Parameter]:
+        return GRAPH_OPTIONS | self.regularizer.options if self.regularizer else {}
+
+    @cached_property
+    def options(self) -> dict[str, inspect.Parameter]:
+        side = {"side": SIDE} if self.modifier and self.modifier.takes_pairs else {}
+        own = {name: option for part in self.parts for name, option in part.options.items()}
+        return self.graph_options | side | own
+
+    def graph(self, points: Points, options: Options) -> Graph:
+        return points.graph(self.regularizer, only(options, self.graph_options))
+
+    def fit(
+        self, points: Points, Y: Labels, options: Options, pairs: Sequence[Pairs | None] = ()
+    ) -> Iterator[Fit]:
+        """Fit each row of labels, in batches that share what they can."""
+        graph = self.graph(points, options)
+        if self.modifier is None:
+            yield from self.learn(graph, Y, options)
+            return
+        for y, given in zip(Y, pairs or [None] * len(Y), strict=True):
+
+            def fit_to(edited: Graph, y: Labels = y) -> Fit:
+                return next(self.learn(edited, y[None], options))
+
+            yield fit_to(self.modified(graph, options, Supervision(given, fit_to)))
+
+    def modified(self, graph: Graph, options: Options, supervision: Supervision) -> Graph:
+        if self.modifier is None:
+            return graph
+        own = only(options, self.modifier.options)
+        return self.modifier.function(graph, supervision, **own)
+
+    def learn(self, graph: Graph, Y: Labels, options: Options) -> Iterator[Fit]:
+        own = only(options, self.learner.options)
+
+        def call(labels: Labels) -> Any:
+            # A copy, since a view would lead to the other splits' labels.
+            return self.learner.function(graph, read_only(labels.copy()), **deepcopy(own))
+
+        for classes, batch in _batches(Y):
+            results: Iterable[Any]
+            if not self.learner.batched:
+                results = map(call, batch)
+            elif self.learner.is_built_in:
+                results = call(batch)
+            else:  # one split's labels are hidden from the next, so a plugin gets one at a time
+                results = (result for y in batch for result in call(y[None]))
+            for result in results:
+                yield self._completed(result, graph, classes)
+
+    def _completed(self, result: Any, graph: Graph, classes: Labels) -> Fit:
+        fit = result if isinstance(result, Fit) else Fit(np.asarray(result, float))
+        if not self.learner.is_built_in:  # a plugin may keep what it returned, and reuse it
+            fit = replace(fit, scores=np.array(fit.scores, float), notes=dict(fit.notes))
+        expected = len(graph.points), len(classes)
+        if fit.scores.shape != expected:
+            raise InputError(f"{self.learner.name} gave {fit.scores.shape} scores, not {expected}")
+        if not np.isfinite(np.ones(len(fit.scores)) @ fit.scores).all():
+            raise ArithmeticError(f"{self.learner.name} gave scores that are not finite")
+        X, options = graph.points.features, graph.options
+        if fit.extend is None and X is not None:
+            cosine = options.get("metric") == "cosine"
+            fit.extend = NeighborMean(X, fit.scores, options.get("k"), cosine)
+        if self.regularizer and graph.points.is_approximate(options.get("exact", False)):
+            fit.notes["approximate_neighbors"] = True
+        fit.classes, fit.notes = classes, graph.notes | fit.notes
+        return fit
+
+
+def only(options: Options, names: dict[str, inspect.Parameter]) -> Options:
+    return {name: value for name, value in options.items() if name in names}
+
+
+def _batches(Y: Labels) -> Iterator[tuple[Labels, Labels]]:
+    """Runs of splits that label the same classes, renumbered from 0."""
+    present = [np.unique(y[y >= 0]) for y in Y]
+    start = 0
+    while start < len(Y):
+        classes, stop = present[start], start + 1
+        if not len(classes):
+            raise InputError("no point is labeled")
+        last = min(len(Y), start + BATCH_SCORES // (Y.shape[1] * len(classes)))
+        while stop < last and np.array_equal(present[stop], classes):
+            stop += 1
+        batch = Y[start:stop]
+        if classes[-1] >= len(classes):
+            batch = np.where(batch >= 0, np.searchsorted(classes, batch), UNLABELED)
+        yield classes, batch
+        start = stop

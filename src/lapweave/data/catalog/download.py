@@ -1,0 +1,100 @@
+"""Finding a catalog dataset's files: in a mirror, in the data folder, or else by download."""
+
+import os
+import shutil
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import sleep
+
+from lapweave._utils.errors import InputError
+from lapweave._utils.files import digest_file, files_at_risk
+from lapweave.data.catalog.entries import Entry
+from lapweave.data.io.listing import files_under
+
+ATTEMPTS = 3
+PAUSE_SECONDS = 1.0
+TIMEOUT_SECONDS = 30
+
+
+def obtain(entry: Entry, data: Path, check: Callable[[Path], object]) -> Path:
+    """Return the dataset's folder. `check` judges a download that has no checksum."""
+    folder, files = data / entry["name"], entry.get("files", [])
+    mirror = os.environ.get("LAPWEAVE_MIRROR")
+    if not files:
+        return folder
+    if mirror and files_under(Path(mirror, entry["name"])):
+        return _pinned(entry, Path(mirror, entry["name"]))
+    for sources in files:
+        # A single download may have been put here under any name, or unpacked.
+        if not files_under(folder if len(files) == 1 else folder / _name(sources[0])):
+            _download(entry, sources, folder, check)
+    return _pinned(entry, folder)
+
+
+def _pinned(entry: Entry, folder: Path) -> Path:
+    if entry.get("pinned"):
+        source = entry["files"][0][0]
+        for file in files_under(folder):
+            if (
+                file.suffix == Path(_name(source)).suffix
+                and f"sha256:{digest_file(file)}" != source["hash"]
+            ):
+                raise InputError(
+                    f"{file} is not the published {_name(source)}: it is truncated or altered, "
+                    f"or another file. Move it out of {folder} and run again"
+                )
+    return folder
+
+
+def _name(source: dict[str, str]) -> str:
+    return source.get("name") or source["url"].rpartition("/")[2]
+
+
+def _download(
+    entry: Entry, sources: list[dict[str, str]], folder: Path, check: Callable[[Path], object]
+) -> None:
+    import pooch
+    from requests import RequestException
+
+    pooch.get_logger().setLevel("WARNING")
+    folder.mkdir(parents=True, exist_ok=True)
+    downloader = pooch.HTTPDownloader(progressbar=True, timeout=TIMEOUT_SECONDS, chunk_size=2**16)
+    failures = {}
+    for attempt in range(ATTEMPTS):
+        sleep(attempt * PAUSE_SECONDS)
+        for source in sources:
+            print(f"Downloading {source['url']}. Terms: {entry['terms']}.", file=sys.stderr)
+            with TemporaryDirectory(prefix=".download-", dir=folder) as scratch:
+                try:
+                    file = pooch.retrieve(
+                        source["url"],
+                        source.get("hash"),
+                        _name(source),
+                        scratch,
+                        downloader=downloader,
+                    )
+                    if "hash" not in source:
+                        check(Path(scratch))
+                except RequestException as error:
+                    failures[source["url"]] = type(error).__name__
+                except ValueError:
+                    failures[source["url"]] = "not the expected file"
+                else:
+                    _keep(Path(file), folder / _name(source))
+                    return
+    tried = "; ".join(f"{url} ({cause})" for url, cause in failures.items())
+    raise InputError(
+        f"cannot download {entry['name']}. Put {_name(sources[0])} in {folder.resolve()}/, "
+        f"or in $LAPWEAVE_MIRROR/{entry['name']}/. Tried {tried}"
+    )
+
+
+def _keep(download: Path, target: Path) -> None:
+    # pooch's file is private to its owner, while a new one follows the umask and default ACLs.
+    ordinary = download.with_name(".ordinary")
+    ordinary.touch()
+    shutil.copymode(ordinary, download)
+    if not files_at_risk(target, written={}):  # one may have been put there during the download
+        download.replace(target)

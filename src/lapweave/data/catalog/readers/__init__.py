@@ -1,0 +1,1 @@
+"""A reader per layout of published files. A catalog entry's `reader` names its module."""

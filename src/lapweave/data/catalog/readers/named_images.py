@@ -1,0 +1,20 @@
+"""Images whose paths give their classes, by the catalog's pattern."""
+
+import re
+from pathlib import Path
+
+from lapweave.data.catalog.entries import Entry
+from lapweave.data.dataset import Items
+from lapweave.data.io.listing import members, natural_order
+
+
+def read(folder: Path, entry: Entry) -> Items:
+    # One name and one order for each image, however a copy arranges its folders.
+    found = {
+        (match["label"].lower(), file.path.name): file
+        for file in members(folder)
+        if (match := re.search(entry["pattern"], str(file.path)))
+    }
+    keys = sorted(found, key=lambda key: natural_order("/".join(key)))
+    labels, ids = [label for label, _ in keys], ["/".join(key) for key in keys]
+    return Items("images", [found[key] for key in keys], labels, ids)

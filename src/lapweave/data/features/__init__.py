@@ -1,0 +1,1 @@
+"""Descriptors, which turn images, meshes and sensor windows into vectors."""

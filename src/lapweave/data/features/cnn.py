@@ -1,0 +1,109 @@
+"""The layer before the classifier of a pretrained timm network."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lapweave._utils.errors import InputError, MachineError
+from lapweave._utils.files import replacing
+from lapweave._utils.progress import progress
+from lapweave.data.features.images import ImageReader
+from lapweave.data.io.listing import Member
+
+BATCH = 16
+
+
+def describe(
+    files: Sequence[Member], reader: ImageReader, *, model: str, cache: Path
+) -> np.ndarray:
+    """Run `model`, a timm name or a local folder, on each image.
+
+    Activations are kept in `cache` under hashes of the network and of its input, so an
+    interrupted extraction resumes, and a kept activation cannot be stale.
+    """
+    try:
+        import timm
+        import torch
+    except ImportError as error:
+        raise MachineError(
+            "CNN features need PyTorch and timm: run `make cnn` in a checkout, "
+            "or install lapweave with its `cnn` extra"
+        ) from error
+
+    network = _load(timm, model)
+    prepare = timm.data.create_transform(**timm.data.resolve_model_data_config(network))
+    folder = cache / _network_digest(network, f"{timm.__version__} {torch.__version__}")
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    # Reduced-precision convolutions would make a GPU's features differ from a CPU's.
+    torch.backends.cudnn.allow_tf32 = False
+    network.to(device, memory_format=torch.channels_last)
+
+    def network_input(file: Member) -> Any:
+        image = reader.open(file, "RGB")
+        is_deep = isinstance(image, np.ndarray)
+        return prepare(torch.from_numpy(image).permute(2, 0, 1) if is_deep else image)
+
+    rows = []
+    for start in progress(range(0, len(files), BATCH), f"{model}, batches"):
+        images = [network_input(file) for file in files[start : start + BATCH]]
+        paths = [folder / f"{_digest('', [image])}.npy" for image in images]
+        known = {path: row for path in paths if (row := _kept(path)) is not None}
+        if missing := {p: image for p, image in zip(paths, images, strict=True) if p not in known}:
+            with torch.inference_mode():
+                activations = network(torch.stack(list(missing.values())).to(device)).cpu().numpy()
+            for path, activation in zip(missing, activations, strict=True):
+                known[path] = activation
+                with replacing(path) as scratch:
+                    np.save(scratch, activation)
+        rows += [known[path] for path in paths]
+    return np.stack(rows)
+
+
+def _load(timm: Any, model: str) -> Any:
+    name = f"local-dir:{model}" if Path(model).is_dir() else model
+    try:
+        network = timm.create_model(name, pretrained=True)
+    except Exception as error:  # timm and its hub client share no base class
+        raise InputError(f"cannot load the model {model!r}: {error}") from error
+    network.reset_classifier(0)
+    return network.eval()
+
+
+def _kept(path: Path) -> np.ndarray | None:
+    """A stored activation, or None if it is missing or damaged and must be computed."""
+    try:
+        return np.load(path)
+    except (FileNotFoundError, ValueError, EOFError):
+        return None
+
+
+def _network_digest(network: Any, versions: str) -> str:
+    """A hash of the code's versions, each layer's class and settings, and the weights.
+
+    Weights alone are not enough: networks that share them can differ in their activation
+    function, strides, pooling or number of attention heads.
+    """
+    # These say where the network came from, and how its input, which is hashed too, is prepared.
+    provenance = ("pretrained_cfg", "default_cfg", "pretrained_model_args")
+    layers = [
+        (
+            name,
+            type(layer),
+            {k: v for k, v in vars(layer).items() if k[0] != "_" and k not in provenance},
+        )
+        for name, layer in network.named_modules()
+    ]
+    without_addresses = re.sub(r" at 0x\w+", "", repr(layers))
+    return _digest(versions + without_addresses, [*network.parameters(), *network.buffers()])
+
+
+def _digest(text: str, tensors: list[Any]) -> str:
+    digest = hashlib.sha256(text.encode())
+    for tensor in tensors:
+        digest.update(f"{tensor.dtype}{tuple(tensor.shape)}".encode())
+        digest.update(np.ascontiguousarray(tensor.detach().numpy()).data)
+    return digest.hexdigest()[:24]

@@ -1,0 +1,25 @@
+"""The D2 shape distribution (Osada, Funkhouser, Chazelle and Dobkin 2001)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.spatial.distance import pdist
+
+from lapweave._utils.progress import progress
+from lapweave.data.features.meshes import surface_points
+from lapweave.data.io.listing import Member
+
+POINTS = 1024
+BINS = 500
+LONGEST = 3
+
+
+def describe(files: Sequence[Member]) -> np.ndarray:
+    """Histograms of distances between surface points, in units of their mean; each sums to 1."""
+    return np.array([_histogram(file) for file in progress(files, "meshes")])
+
+
+def _histogram(file: Member) -> np.ndarray:
+    distances = pdist(surface_points(file, POINTS))
+    bins = (distances * (BINS / LONGEST / distances.mean())).astype(np.intp)
+    return np.bincount(np.minimum(bins, BINS - 1), minlength=BINS) / len(bins)

@@ -1,0 +1,1 @@
+"""Reading users' own files: tables, arrays, folders of images or meshes, and edge lists."""

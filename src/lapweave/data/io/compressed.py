@@ -1,0 +1,76 @@
+"""The files inside a zip or tar archive. None is ever written out under its own name."""
+
+import io
+import tarfile
+import zipfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryFile, gettempdir
+from typing import IO, Any
+
+from lapweave._utils.errors import InputError, MachineError
+from lapweave.data.io.damage import reading
+
+MAX_MEMBER_BYTES = 2**31
+CHUNK_BYTES = 2**20
+
+Packed = tuple[str, int, Callable[[], bytes]]  # a name, a size, and a function that reads it
+
+
+def packed_files(path: Path) -> list[tuple[str, Callable[[], bytes]]]:
+    """Each file's name, and a function that reads it. The archive stays open for those."""
+    with reading(f"the archive {path}"):
+        files = _zipped(path) if path.suffix.lower() == ".zip" else _tarred(path)
+    for name, size, _ in files:
+        if size > MAX_MEMBER_BYTES:
+            raise InputError(f"{name} in {path} is over the limit of 2 GiB for a packed file")
+    return [(name, read) for name, _, read in files]
+
+
+def _zipped(path: Path) -> list[Packed]:
+    archive = zipfile.ZipFile(path)
+
+    def read(entry: zipfile.ZipInfo) -> bytes:
+        if entry.flag_bits & 1:
+            raise ValueError("it is encrypted; unpack it with its password first")
+        return archive.read(entry)
+
+    entries = [entry for entry in archive.infolist() if not entry.is_dir()]
+    return [(entry.filename, entry.file_size, partial(read, entry)) for entry in entries]
+
+
+def _tarred(path: Path) -> list[Packed]:
+    archive: Any = tarfile.open(path)  # noqa: SIM115
+    if not isinstance(archive.fileobj, io.BufferedReader):
+        with archive as compressed:
+            archive = tarfile.TarFile(fileobj=_decompressed(compressed.fileobj))
+    entries = [entry for entry in archive if entry.isfile()]
+    # tarfile takes a damaged or missing header for the end, and would lose the later files.
+    archive.fileobj.seek(archive.offset)
+    if archive.fileobj.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
+        raise ValueError("it is damaged or cut short")
+
+    def read(entry: tarfile.TarInfo) -> bytes:
+        return archive.extractfile(entry).read()
+
+    return [(entry.name, entry.size, partial(read, entry)) for entry in entries]
+
+
+def _decompressed(stream: IO[bytes]) -> IO[bytes]:
+    """A copy in a nameless temporary file, since each seek backward decompresses from the start.
+
+    Reading to the end also verifies the stream's checksum, which tarfile never reaches.
+    """
+    copy = TemporaryFile()  # noqa: SIM115
+    stream.seek(0)
+    while chunk := stream.read(CHUNK_BYTES):
+        try:
+            copy.write(chunk)
+            copy.flush()
+        except OSError as error:
+            raise MachineError(
+                f"cannot decompress an archive in {gettempdir()}: {error}; set TMPDIR"
+            ) from error
+    copy.seek(0)
+    return copy

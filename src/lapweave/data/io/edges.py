@@ -1,0 +1,96 @@
+"""A user's own graph and constraints: tables of links between named rows."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from lapweave._utils.errors import InputError, unknown
+from lapweave.data.io.arrays import holds_arrays, read_arrays
+from lapweave.data.io.parsing import numbers
+from lapweave.data.io.tables import Table, plain, read_table
+from lapweave.numerics.arrays import Array
+from lapweave.numerics.weights import as_edge_weights
+
+LINKS = {"must": 1, "must link": 1, "cannot": 0, "cannot link": 0}
+
+
+def node_names(path: Path) -> list[str]:
+    if holds_arrays(path):
+        return [str(row) for row in range(_matrix(path).shape[0])]
+    table = read_table(path, ["source"])
+    return list(dict.fromkeys(_names(table, "source") + _names(table, "target")))
+
+
+def read_graph(path: Path, ids: Sequence[str], decimal: str | None = None) -> sparse.csr_array:
+    if holds_arrays(path):
+        W = _matrix(path)
+        if W.shape[0] != len(ids):
+            raise InputError(f"{path} has {W.shape[0]} nodes for {len(ids)} rows")
+        return as_edge_weights(W)
+    return as_edge_weights(_edge_list(read_table(path, ["source"], decimal=decimal), ids))
+
+
+def _edge_list(table: Table, ids: Sequence[str]) -> sparse.csr_array:
+    """Each line is an undirected edge, and counts once however often it is listed.
+
+    The matrix is asymmetric only where an edge's two directions are listed with different weights.
+    """
+    source, target = _ends(table, ids).T
+    weights = np.ones(len(source))
+    if table.has("weight"):
+        weights = numbers(table, [table.index("weight")])[:, 0]
+    elif near := [name for name in table.names if "weight" in plain(name)]:
+        raise InputError(
+            f"{table.path}: name the column {near[0]!r} `weight` to use it, or else remove it"
+        )
+    n = len(ids)
+    listed, first, edge = np.unique(source * n + target, return_index=True, return_inverse=True)
+    if (clashes := (weights != weights[first[edge]]) & (source != target)).any():
+        row = clashes.argmax()
+        raise InputError(
+            f"{table.path}, rows {first[edge[row]] + 1} and {row + 1} below the header, give the "
+            f"edge from {ids[source[row]]!r} to {ids[target[row]]!r} different weights; "
+            "list it once, with the weight that you mean (such as their sum)"
+        )
+    one_way = first[~np.isin((target * n + source)[first], listed)]
+    rows = np.concatenate([source[first], target[one_way]])
+    columns = np.concatenate([target[first], source[one_way]])
+    return sparse.csr_array((weights[np.concatenate([first, one_way])], (rows, columns)), (n, n))
+
+
+def read_pairs(path: Path, ids: Sequence[str]) -> Array:
+    table = read_table(path, ["source"])
+    links = [plain(link.replace("-", " ")) for link in table.text("link")]
+    for link in set(links) - LINKS.keys():
+        raise InputError(f"{path}: {unknown('link', link, LINKS)}")
+    return np.column_stack([_ends(table, ids), [LINKS[link] for link in links]])
+
+
+def _matrix(path: Path) -> sparse.csr_array:
+    squares = [
+        A for A in read_arrays(path).values() if A.ndim == 2 and A.shape[0] == A.shape[1] > 1
+    ]
+    if len(squares) != 1:
+        raise InputError(f"{path} must hold one square matrix, and holds {len(squares)}")
+    return sparse.csr_array(squares[0])
+
+
+def _names(table: Table, end: str) -> list[str]:
+    names = table.text(end)
+    if "" in names:
+        raise InputError(f"{table.place(names.index(''), table.index(end))}: the cell is empty")
+    return names
+
+
+def _ends(table: Table, ids: Sequence[str]) -> Array:
+    rows = {name: row for row, name in enumerate(ids)}
+    if len(rows) < len(ids):
+        raise InputError(f"{table.path} links rows by id, but some rows share one")
+    try:
+        return np.array(
+            [[rows[name] for name in _names(table, end)] for end in ("source", "target")]
+        ).T
+    except KeyError as error:
+        raise InputError(f"{table.path} links {error.args[0]!r}, which is no row's id") from None

@@ -1,0 +1,85 @@
+"""How a config describes a dataset."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from lapweave.core.options import Count, Positive
+
+SOURCES = ("base", "table", "images", "meshes")
+PATHS = ("table", "images", "meshes", "labels", "graph", "pairs")
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, defer_build=True)
+
+
+class DatasetSpec(Model):
+    """Your own data, or a variant of another dataset."""
+
+    base: str | None = Field(None, description="The dataset that this one is a variant of.")
+    table: str | None = Field(None, description="A CSV, TSV, xlsx, Parquet, npz, mat or HDF5 file.")
+    images: str | None = Field(None, description="A folder or archive of images.")
+    meshes: str | None = Field(
+        None, description="A folder or archive of OFF, OBJ, STL or PLY files."
+    )
+    labels: str | None = Field(
+        None,
+        description="A table that labels the images, meshes or a graph's nodes by name. "
+        "Without it, a file's class is its subfolder.",
+    )
+    label: str | None = Field(
+        None, description="The column or array of labels; `label` or `y` by default."
+    )
+    minus_one: Literal["class", "unlabeled"] | None = Field(
+        None, description="What the label -1 means, if the labels leave that ambiguous."
+    )
+    id: str | None = Field(None, description="The column that names the rows.")
+    group: str | None = Field(None, description="The column of groups, for `splits: group`.")
+    ignore: list[str] = Field([], description="Columns that are not features.")
+    sheet: str | None = Field(
+        None, description="A workbook's sheet, if several have the label column."
+    )
+    decimal: Literal[".", ","] | None = Field(
+        None, description="The decimal mark, if the table is ambiguous."
+    )
+    features: str | list[str] | None = Field(
+        None,
+        description="For images, `pixels` (the default), a timm model's name or folder, or a list "
+        "of these, which become views. For a table, the columns or the array to use.",
+    )
+    size: Annotated[int, Field(ge=1, le=512)] = Field(
+        32, description="The side of an image as `pixels`."
+    )
+    scale: Positive | Literal["standard", "unit"] | None = Field(
+        None,
+        description="A factor, `standard` columns or `unit` rows. Held-out points never affect it.",
+    )
+    components: Count | None = Field(None, description="Keep this many principal components.")
+    classes: list[str] | None = Field(None, description="Keep only these classes.")
+    per_class: Count | None = Field(None, description="Keep a fixed random sample of each class.")
+    exclude: list[str] = Field(
+        [], description="Leave out the rows, files or subfolders with these names."
+    )
+    views: list[str] | dict[str, list[str]] | None = Field(
+        None, description="The views to keep, or for a table each view's columns."
+    )
+    class_groups: list[list[str]] | None = Field(
+        None, description="Groups of classes for `within_groups`, which leaks hidden labels."
+    )
+    graph: str | None = Field(
+        None,
+        description="Your own graph: a matrix, or a table of `source`, `target` and `weight`.",
+    )
+    pairs: str | None = Field(
+        None,
+        description="Constraints: a table of `source`, `target` and `link` (`must` or `cannot`).",
+    )
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        given = [key for key in SOURCES if getattr(self, key) is not None]
+        if len(given) > 1 or not (given or (self.graph and self.labels)):
+            raise ValueError("give one of base, table, images and meshes, or a graph with labels")
+
+        return self

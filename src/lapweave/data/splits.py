@@ -1,0 +1,110 @@
+"""Which points are labeled, and which held out. Splits never depend on the method."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+from lapweave._utils.errors import InputError
+from lapweave.data.dataset import Dataset
+from lapweave.numerics.arrays import UNLABELED, Array, Labels
+from lapweave.pipeline.store import hdf5
+
+Amount = int | str
+HELD_OUT = -2
+NO_TRUTH = -1
+
+
+@dataclass(eq=False)
+class Splits:
+    # Repeats by n: each training point's turn to be labeled within its class. Labeling by turn
+    # makes each set of labels contain the smaller ones.
+    turn: Array
+    y: Labels
+    official: dict[str, Array]
+
+    @classmethod
+    def read(cls, path: Path) -> "Splits":
+        turn, y, official = hdf5.get_all(path, ["turn", "y", "official"])
+        return cls(turn, y, {count: np.array(rows) for count, rows in official.items()})
+
+    def write(self, file: h5py.File) -> None:
+        hdf5.put(file, "turn", self.turn)
+        hdf5.put(file, "y", self.y)
+        hdf5.put(file, "official", {count: rows.tolist() for count, rows in self.official.items()})
+
+    @cached_property
+    def holds_out(self) -> bool:
+        return bool((self.turn == HELD_OUT).any())
+
+    def graphs(self) -> list[list[int]]:
+        """The repeats, grouped by the graph points that they share."""
+        repeats = list(range(len(self.turn)))
+        return [[repeat] for repeat in repeats] if self.holds_out else [repeats]
+
+    def in_graph(self, repeat: int) -> Array:
+        return self.turn[repeat] != HELD_OUT
+
+    def labels(self, repeat: int, amount: Amount) -> Labels:
+        """The labels that a method may see, for the graph's points."""
+        turn = self.turn[repeat]
+        if self.official:
+            shown = np.isin(np.arange(len(turn)), self.official[str(amount)][repeat])
+        else:
+            sizes = np.bincount(self.y[turn >= 0], minlength=self.y.max() + 1)
+            quota = np.minimum(count_of(amount, sizes), sizes - (not self.holds_out))
+            shown = (turn >= 0) & (turn < quota[self.y])
+        return np.where(shown, self.y, UNLABELED)[self.in_graph(repeat)]
+
+
+def count_of(amount: Amount, sizes: Array) -> Array:
+    if isinstance(amount, int):
+        return np.full_like(sizes, min(amount, int(sizes.max())))
+    return np.maximum(1, np.floor(float(amount[:-1]) / 100 * sizes + 0.5 + 1e-9)).astype(int)
+
+
+def draw_splits(
+    dataset: Dataset, seed: int, repeats: int, train: Amount | None, kind: str
+) -> Splits:
+    y = dataset.y
+    if len(dataset.classes) < 2:
+        raise InputError(
+            f"a benchmark needs two labeled classes; the dataset has {dataset.classes}"
+        )
+    if np.bincount(y[y >= 0]).max() < 2:
+        raise InputError(
+            "no class has two labeled rows, so nothing can be scored; try `lapweave predict`"
+        )
+    if kind == "official" and not dataset.official:
+        raise InputError("only the whole book_* datasets have official splits")
+    if kind == "group" and (dataset.groups is None or dataset.groups.max() < 1):
+        raise InputError(
+            "`splits: group` needs a dataset with two or more groups; name its `group` column"
+        )
+    turn = np.empty((repeats, len(y)), np.int16 if len(y) < 2**15 else np.int32)
+    for repeat in range(repeats):
+        rng = np.random.RandomState([seed, repeat])  # the legacy generator's stream is frozen
+        order, held = rng.permutation(len(y)), np.zeros(len(y), bool)
+        if train is not None and kind == "group" and dataset.groups is not None:
+            places = rng.permutation(dataset.groups.max() + 1)
+            held = _past(places[dataset.groups], train, np.array(len(places)))
+        elif train is not None:  # rows without a label always join the graph
+            held = _past(_turns(y, order), train, np.bincount(y + 1)[y + 1]) & (y >= 0)
+        turn[repeat] = np.where(y >= 0, _turns(np.where(held, -2, y), order), NO_TRUTH)
+        turn[repeat, held] = HELD_OUT
+    return Splits(turn, y, dataset.official if kind == "official" else {})
+
+
+def _past(places: Array, train: Amount, sizes: Array) -> Array:
+    """Which places lie past the training part, which leaves at least one on either side."""
+    return places >= np.maximum(1, np.minimum(count_of(train, sizes), sizes - 1))
+
+
+def _turns(y: Labels, order: Array) -> Array:
+    """Each point's place among its class, in the given order."""
+    by_class = order[np.argsort(y[order], kind="stable")]
+    turns = np.empty(len(y), int)
+    turns[by_class] = np.arange(len(y)) - np.searchsorted(y[by_class], y[by_class])
+    return turns

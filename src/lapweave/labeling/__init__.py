@@ -1,0 +1,1 @@
+"""What `lapweave predict` does: read a file, fit `AutoClassifier`, and write the labels back."""

@@ -1,0 +1,111 @@
+"""What `lapweave predict` writes."""
+
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lapweave._utils.errors import InputError
+from lapweave._utils.files import files_at_risk, replacing
+from lapweave._utils.spreadsheets import write_csv, write_workbook
+from lapweave.data.io.listing import files_under
+from lapweave.data.io.tables import plain
+from lapweave.labeling.inputs import Rows
+from lapweave.numerics.arrays import Features, Labels
+
+TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
+PICTURES = (".png", ".pdf", ".svg")
+MAP_POINTS = 3000
+
+
+def check_outputs(outputs: list[tuple[Path, tuple[str, ...]]], inputs: list[Path]) -> None:
+    """Refuse, before any work, outputs that would change an input or each other."""
+    # A folder's files are listed too, since links can lead out of it.
+    inputs = [*inputs, *(file for path in inputs if path.is_dir() for file in files_under(path))]
+    earlier: list[Path] = []
+    for path, suffixes in outputs:
+        if path.suffix.lower() not in suffixes or path.resolve().is_dir():
+            raise InputError(f"{path} must be a file whose name ends in {', '.join(suffixes)}")
+        if files_at_risk(path, inputs) or (suffixes == PICTURES and _is_inside(path, inputs)):
+            raise InputError(f"writing {path} would change the input; choose another name")
+        name = Path(str(path.resolve()).casefold())  # some file systems ignore case
+        if any(name.is_relative_to(other) or other.is_relative_to(name) for other in earlier):
+            raise InputError(f"{path} is named as two of the outputs")
+        earlier.append(name)
+
+
+def _is_inside(path: Path, inputs: list[Path]) -> bool:
+    """Whether a new picture at `path` would be read as data the next time."""
+    folders = {given for given in inputs if given.is_dir()}
+    folders |= {given.parent for given in inputs if not folders.isdisjoint(given.parents)}
+    above = [parent for parent in _place(path).parents if parent.exists()]
+    return any(parent.samefile(folder) for parent in above for folder in folders)
+
+
+def _place(path: Path) -> Path:
+    """Where a file is written: `new/../a.csv` needs no folder `new`."""
+    return path.parent.resolve() / path.name
+
+
+def write_all(writers: dict[Path, Callable[[Path], None]]) -> None:
+    """Put the outputs in place once all are written. A failure leaves no file and no folder."""
+    places = {_place(path): write for path, write in writers.items()}
+    new_folders = {parent for path in places for parent in path.parents if not parent.exists()}
+    try:
+        with ExitStack() as outputs:
+            for path, write in places.items():
+                write(outputs.enter_context(replacing(path)))
+    except BaseException:
+        for folder in sorted(new_folders, reverse=True):
+            with suppress(OSError):  # it was never made, or another program has used it since
+                folder.rmdir()
+        raise
+
+
+def write_rows(rows: Rows, added: dict[str, Any], path: Path) -> None:
+    """The input's rows in order, with more columns. One of the input's is never replaced."""
+    frame, taken = rows.frame.copy(), set(map(plain, rows.frame.columns))
+    for name, values in added.items():
+        while plain(name) in taken:
+            name += "_new"
+        frame.insert(frame.shape[1], name, values)
+    if path.suffix.lower() in (".xlsx", ".parquet"):
+        # These formats have types, so the features go back as numbers, and all else as text.
+        for column, name in enumerate(rows.columns):
+            frame[name] = rows.items.content[:, column]
+        (write_workbook if path.suffix.lower() == ".xlsx" else _write_parquet)(frame, path)
+    elif path.suffix.lower() == ".tsv":
+        write_csv(frame, path, sep="\t")
+    else:
+        write_csv(frame, path, **{"sep": ";", "decimal": ","} if rows.delimiter == ";" else {})
+
+
+def _write_parquet(frame: pd.DataFrame, path: Path) -> None:
+    import duckdb
+
+    with duckdb.connect() as database:
+        database.from_df(frame).write_parquet(str(path))
+
+
+def draw_map(X: Features, y: Labels, predicted: Labels, classes: list[str], path: Path) -> None:
+    """A t-SNE map of a sample of the rows, with the labeled ones drawn large."""
+    from sklearn.manifold import TSNE
+
+    from lapweave.report.figures.maps import class_legend, plane, scatter_classes
+    from lapweave.report.figures.style import panels, save, use_theme
+
+    rows = np.random.default_rng(0).permutation(len(y))
+    rows = np.union1d(rows[:MAP_POINTS], rows[y[rows] >= 0][:MAP_POINTS])
+    XY = plane(X[rows])
+    if X.shape[1] > 2 and len(rows) > 100:
+        XY = TSNE(init=XY / (XY.std() or 1) * 1e-4, random_state=0).fit_transform(X[rows])
+    use_theme()
+    figure, (ax,) = panels(1, size=(6.5, 6.0))
+    scatter_classes(ax, XY, predicted[rows], size=8)
+    scatter_classes(ax, XY[y[rows] >= 0], y[rows][y[rows] >= 0], size=55)
+    ax.set_title("Predicted classes; large marks are given labels")
+    class_legend(figure, classes, unreached=False)
+    save(figure, path)

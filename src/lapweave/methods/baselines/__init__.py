@@ -1,0 +1,1 @@
+"""Learners that use no regularizer, for the graph methods to be compared with."""

@@ -1,0 +1,179 @@
+"""Fit a portfolio of models, weigh them on held-out labels, and calibrate the blend."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+from scipy.special import softmax
+
+from lapweave._utils.memory import require_memory
+from lapweave._utils.progress import progress
+from lapweave.core.fit import Fit
+from lapweave.core.graph import Points
+from lapweave.methods.learners._auto.blend import Opinion, Probabilities, Term, blend
+from lapweave.methods.learners._auto.calibration import sharpness
+from lapweave.methods.learners._auto.portfolio import Candidate, Portfolio, portfolio
+from lapweave.methods.learners._auto.ridge import Regression, regress, scores_without
+from lapweave.methods.learners._auto.spectrum import is_sketched
+from lapweave.methods.learners._auto.stacking import balanced_folds, stack
+from lapweave.numerics.arrays import Array, Features, Labels, blocks, one_hot
+from lapweave.numerics.neighbors.search import is_approximate
+
+LEAN_FROM = 10_000
+LANDMARKS = 2500
+LEAN_LANDMARKS = 1000
+
+
+@dataclass(eq=False, kw_only=True)
+class AutoFit(Fit):
+    """A fit whose scores are probabilities, or zeros for a node that no label reaches."""
+
+    held_out: Array  # the labeled rows' out-of-sample ones; even, for a class's only label
+    weights: dict[str, float] = field(default_factory=dict)  # falling, and summing to one
+    estimated_accuracy: float = np.nan
+
+
+def fit_auto(
+    points: Points, y: Labels, *, exact: bool = False, lean: bool | None = None
+) -> AutoFit:
+    """`y` holds each of the classes 0 to c - 1, and -1 for unlabeled points."""
+    if points.edges is None:
+        points = points.plain  # class groups, which come from hidden labels, would split copies
+    X, copies, classes = points.features, points.copies, int(y.max()) + 1
+    if classes == 1 or len(copies) == 1:
+        return _label_shares(y, X is not None)
+
+    # The models see each distinct row once, in order of content, so row order decides nothing.
+    order = np.lexsort((y[y >= 0], copies.index[y >= 0]))
+    rows, labels = copies.index[y >= 0][order], y[y >= 0][order]
+    lean = not exact and (len(copies) >= LEAN_FROM if lean is None else lean)
+    landmarks = _landmarks(rows, exact, lean)
+    models = portfolio(points, exact, lean)
+    require_memory(
+        classes * (8 * len(models.candidates) * len(rows) + 40 * len(y)),
+        f"scores for {classes:,} classes on {len(y):,} points",
+        "use fewer classes or points",
+    )
+    opinion, held_out = _consult(models, rows, labels, landmarks)
+
+    judged = np.bincount(labels)[labels] > 1
+    right = held_out.argmax(axis=1) == labels
+    accuracy = float(right[judged].mean()) if judged.any() else np.nan
+    factor = sharpness(opinion.scores, held_out[judged], labels[judged])
+    terms = [(factor * opinion.shares[name], term) for name, term in opinion.terms.items()]
+    chosen = ", ".join(f"{share:.0%} {name}" for name, share in list(opinion.shares.items())[:3])
+    shortcuts = _shortcuts(points.distinct.features, exact, lean, landmarks)
+    P = softmax(factor * opinion.scores, axis=1)[copies.index]
+    if X is None:  # a graph alone says nothing about a component without a label
+        component = connected_components(points.edges, directed=False)[1]
+        P[~np.isin(component, component[y >= 0])] = 0
+    return AutoFit(
+        P,
+        None if X is None else Probabilities(terms, classes),
+        {"estimated_accuracy": accuracy, "chosen": chosen} | shortcuts,
+        held_out=softmax(factor * held_out, axis=1)[np.argsort(order)],
+        weights=opinion.shares,
+        estimated_accuracy=accuracy,
+    )
+
+
+def _label_shares(y: Labels, has_features: bool) -> AutoFit:
+    """With one class, or no two rows that differ, there is only how common each class is."""
+    labels = y[y >= 0]
+    shares = np.bincount(labels) / len(labels)
+    held_out = np.tile(shares, (len(labels), 1))
+    is_known = len(shares) > 1 and len(labels) > len(shares)
+    accuracy = float(shares.max()) if is_known else np.nan
+    chosen = "the only class" if len(shares) == 1 else "the commonest class, as no feature varies"
+    return AutoFit(
+        np.tile(shares, (len(y), 1)),
+        Probabilities([], len(shares), np.log(shares)) if has_features else None,
+        {"estimated_accuracy": accuracy, "chosen": chosen},
+        held_out=held_out,
+        estimated_accuracy=accuracy,
+    )
+
+
+def _consult(
+    models: Portfolio, rows: Array, labels: Labels, landmarks: Array | None
+) -> tuple[Opinion, Array]:
+    """The blend of the models, and its out-of-sample scores for each label.
+
+    `rows` holds each label's distinct row, and so names a row once for every labeled copy of it.
+    """
+    candidates, T = models.candidates, _targets(labels)
+    basis = rows if landmarks is None else rows[landmarks]
+    fits, left_out = [], np.empty((len(candidates), *T.shape), np.float32)
+    for index, candidate in enumerate(progress(candidates, "candidates")):
+        fit, left_out[index] = regress(candidate.kernel, rows, T, landmarks)
+        fits.append(fit)
+    trusted = np.array([candidate.trusted for candidate in candidates])
+    folds = balanced_folds(left_out[trusted].mean(axis=0, dtype=float), labels)
+    first = stack(left_out, labels, trusted, folds)
+    del left_out
+    opinion = blend(
+        (weight, _opinion(candidate, fit, basis))
+        for weight, candidate, fit in zip(first.weights, candidates, fits, strict=True)
+        if weight > 0
+    )
+    # Self-training needs labels to check it by, and more points than those to learn from.
+    n, self_training = len(opinion.scores), models.self_training
+    if not (self_training and folds and landmarks is None and 2 * len(rows) < n):
+        return opinion, first.held_out
+
+    retrained = np.zeros(T.shape)
+    for part in blocks(len(folds), opinion.scores.size):
+        F = _fold_scores(candidates, first.fold_weights[part], rows, T, folds[part], n)
+        retrained += self_training.held_out(F, rows, labels, folds[part])
+    second = stack(np.array([first.held_out, retrained]), labels, np.array([True, False]), folds)
+    opinions = opinion, self_training.opinion(opinion.scores, rows, labels)
+    return blend(zip(second.weights, opinions, strict=True)), second.held_out
+
+
+def _targets(labels: Labels) -> Array:
+    Q = one_hot(labels)
+    return Q - 1 / Q.shape[1]
+
+
+def _opinion(candidate: Candidate, fit: Regression, basis: Array) -> Opinion:
+    scores, extension = candidate.kernel.expand(basis, fit.A.astype(float))
+    term = None if extension is None else Term(candidate.steps, extension, fit.intercept)
+    return Opinion.of(candidate.name, scores + fit.intercept, term)
+
+
+def _fold_scores(
+    candidates: list[Candidate], weights: Array, rows: Array, T: Array, folds: list[Array], n: int
+) -> Array:
+    """The first round as it would have gone without each fold: n by folds by classes."""
+    F = np.zeros((n, len(folds), T.shape[1]))
+    for candidate, by_fold in zip(candidates, weights.T, strict=True):
+        if len(using := np.flatnonzero(by_fold)):
+            own = scores_without(candidate.kernel, rows, T, [folds[i] for i in using])
+            F[:, using] += by_fold[using, None] * own
+    return F
+
+
+def _landmarks(rows: Array, exact: bool, lean: bool) -> Array | None:
+    """Which of the labeled points the kernels are expanded on, unless it is all of them."""
+    labeled, distinct = len(rows), np.unique(rows, return_index=True)[1]
+    count = min(len(distinct), labeled if exact else LEAN_LANDMARKS if lean else LANDMARKS)
+    what, instead = f"a kernel on {labeled:,} labeled points", "leave `exact` off, or label fewer"
+    # Copies add nothing to a basis, but dropping them repays only when they are many.
+    if count == len(distinct) and labeled <= max(2 * count, LEAN_LANDMARKS):
+        require_memory(32 * labeled**2, what, instead)
+        return None
+    require_memory(32 * labeled * count, what, instead)
+    return np.sort(np.random.default_rng(0).choice(distinct, count, replace=False))
+
+
+def _shortcuts(
+    X: Features | None, exact: bool, lean: bool, landmarks: Array | None
+) -> dict[str, Any]:
+    taken = {
+        "lean_portfolio": lean,
+        "landmarks": landmarks is not None and len(landmarks),
+        "approximate_neighbors": is_approximate(X, exact),
+        "approximate_components": X is not None and is_sketched(X, exact),
+    }
+    return {name: value for name, value in taken.items() if value}

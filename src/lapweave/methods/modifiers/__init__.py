@@ -1,0 +1,1 @@
+"""Modifiers edit a regularizer's matrix for each split, by constraints or by an ensemble."""

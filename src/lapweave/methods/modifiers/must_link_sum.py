@@ -1,0 +1,19 @@
+from lapweave.core.constraints import Supervision, adjacency
+from lapweave.core.graph import Graph
+from lapweave.core.options import NonNegative
+from lapweave.core.registry import modifier
+from lapweave.numerics.weights import laplacian
+
+
+@modifier("must_link_sum", takes_pairs=True)
+def add_must_links(graph: Graph, supervision: Supervision, *, alpha: NonNegative = 1.0) -> Graph:
+    """Add the Laplacian of the must-link pairs: L + α L_M."""
+
+    def edit() -> Graph:
+        nodes = graph.nodes
+        M = adjacency(nodes.index[supervision.pairs.must_link], len(nodes))
+        return graph.edited_on(
+            nodes, graph.matrix + alpha * laplacian(M), constraints_acted=M.nnz // 2
+        )
+
+    return graph.remembered((__name__, supervision.pairs, alpha), edit)

@@ -1,0 +1,22 @@
+import numpy as np
+from scipy import sparse
+
+from lapweave._utils.caching import remember
+from lapweave.core.registry import regularizer
+from lapweave.methods.regularizers._p_embedding import Exponent, Start, Steps, p_laplacian
+from lapweave.numerics.arrays import Features, Matrix
+from lapweave.numerics.neighbors.search import Neighbors
+from lapweave.patches import sum_patches
+
+
+@regularizer("hplap")
+def hypergraph_p_laplacian(
+    X: Features, neighbors: Neighbors, *, p: Exponent = 2.5, steps: Steps = 1
+) -> Matrix:
+    """The p-Laplacian of the graph HHᵀ - Dv, whose weights count the patches two points share."""
+
+    def start() -> Start:
+        HHt = sum_patches(neighbors, lambda patches: np.ones((*patches.shape, patches.shape[1])))
+        return Start.of(HHt - sparse.diags_array(HHt.diagonal()), X)
+
+    return p_laplacian(remember(neighbors.work, "hplap", start, keep=1), p, steps)

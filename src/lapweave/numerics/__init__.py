@@ -1,0 +1,4 @@
+"""Arrays in, arrays out: distances, edge weights, neighbor search and linear solvers.
+
+Nothing here knows of methods, files or configs.
+"""

@@ -1,0 +1,1 @@
+"""Nearest-neighbor search. `search.py` is the way in, and chooses between exact and approximate."""

@@ -1,0 +1,1 @@
+"""What the scripts in `workflow/scripts/` call to do their work."""

@@ -1,0 +1,107 @@
+"""Loading what a run stored, by dataset, method and options."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from lapweave._utils.errors import InputError
+from lapweave.config.formatting import as_text
+from lapweave.core.options import Options
+from lapweave.numerics.arrays import Matrix
+from lapweave.numerics.lifting import lifted
+from lapweave.pipeline.jobs.training_sets import matrix_name, stored_matrix
+from lapweave.pipeline.plan import LAST_RUN, Plan
+from lapweave.pipeline.store import hdf5
+from lapweave.report.manifest import read_manifest
+
+T = TypeVar("T")
+
+
+def load_matrix(
+    dataset: str, method: str, *, results: str | Path = "results", repeat: int = 0, **options: Any
+) -> Matrix:
+    """A method's stored matrix. `repeat` matters only where points are held out.
+
+    `options` may include `experiment`, and need only tell the matrix from the others.
+    """
+    found = []
+    for experiment, files in _curves(Path(results), dataset, method, "matrices"):
+        header, held_out = hdf5.get_all(files["matrices"], ["header", "held_out"])
+        for setting in header["recipe"]["settings"]:
+            place = files["matrices"], repeat if held_out else 0, setting
+            found.append((experiment, setting, place))
+    path, stage, setting = _the_one(found, options, f"matrix of {method} on {dataset}")
+    L = stored_matrix(path, stage, setting)
+    if L is None:
+        raise InputError(f"there is no repeat {repeat}")
+    nodes = hdf5.get(path, f"{matrix_name(stage, setting)}-nodes")  # only where rows repeat
+    return L if nodes is None else lifted(L, nodes)
+
+
+def load_predictions(
+    dataset: str, method: str, *, results: str | Path = "results", repeat: int = 0, **options: Any
+) -> pd.DataFrame:
+    """One cell's row per point: `id`, `label`, `predicted` (missing if unreached) and `scored`.
+
+    `options` may include `labeled` and `experiment`, and need only tell the cell from the others.
+    """
+    found = [
+        (experiment, row["options"] | {"labeled": row["labeled"]}, (files, place, row["status"]))
+        for experiment, files in _curves(Path(results), dataset, method, "file")
+        for place, row in enumerate(hdf5.get(files["file"], "rows"))
+        if row["repeat"] == repeat
+    ]
+    files, place, status = _the_one(found, options, f"cell of {method} on {dataset}")
+    if status != "ok":
+        raise InputError(f"that cell {status}")
+    predicted, scored = (
+        array[place] for array in hdf5.get_all(files["file"], ["predicted", "scored"])
+    )
+    ids, y, classes = hdf5.get_all(files["features"], ["ids", "y", "classes"])
+    names = np.array([*classes, None], object)
+    return pd.DataFrame(
+        {"id": ids, "label": names[y], "predicted": names[predicted], "scored": scored}
+    )
+
+
+def _curves(
+    results: Path, dataset: str, method: str, needed: str
+) -> Iterator[tuple[str, dict[str, Path]]]:
+    """The stored files behind each experiment's results, or the latest run's if it got so far."""
+    folders = sorted(path.parent for path in results.glob("*/manifest.json"))
+    experiments = {folder.name: read_manifest(folder)["curves"] for folder in folders}
+    if (last_run := _under(results, str(LAST_RUN))).exists():
+        plan = Plan.read(last_run.with_name(last_run.read_text(encoding="utf-8")))
+        for name, planned in plan.experiments.items():
+            files = [curve[needed] for curve in planned["curves"] if needed in curve]
+            if all(_under(results, file).exists() for file in files):
+                experiments[name] = planned["curves"]
+    for name, curves in experiments.items():
+        for curve in curves:
+            if (curve["dataset"], curve["method"]) == (dataset, method) and needed in curve:
+                yield name, {key: _under(results, curve[key]) for key in (needed, "features")}
+
+
+def _under(results: Path, file: str) -> Path:
+    return results / Path(file).relative_to("results")
+
+
+def _the_one(candidates: list[tuple[str, Options, T]], wanted: Options, what: str) -> T:
+    asked, matches = {name: as_text(value) for name, value in wanted.items()}, {}
+    for experiment, options, found in candidates:
+        keys = {"experiment": experiment} | {
+            name: as_text(options[name]) for name in sorted(options)
+        }
+        if asked.items() <= keys.items():
+            # An experiment's axes cross at its `set`, so a cell can be on several of them.
+            matches[str(keys)] = keys.keys() - asked.keys(), found
+    exact = [found for unasked, found in matches.values() if unasked <= {"experiment"}]
+    chosen = exact or [found for _, found in matches.values()]
+    if not chosen:
+        raise InputError(f"no {what} with {wanted} is stored")
+    if any(found != chosen[0] for found in chosen):
+        raise InputError(f"several match; say which: {', '.join(list(matches)[:6])}")
+    return chosen[0]

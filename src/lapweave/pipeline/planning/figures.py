@@ -1,0 +1,42 @@
+"""The figures that an experiment will have, by the names of their files."""
+
+import re
+from collections import Counter
+from typing import Any
+
+from lapweave.config.formatting import NO_SWEEP
+from lapweave.config.schema import Experiment, Figure
+from lapweave.pipeline.planning.curves import Curve
+
+
+def figures_of(experiment: Experiment, curves: list[Curve]) -> dict[str, dict[str, Any]]:
+    figures, taken = {}, Counter[str]()
+    for figure in _one_per_axis(experiment, curves):
+        name = figure.name or re.sub(r"\W+", "-", f"{figure.kind} {figure.over or ''}".strip())
+        # Reports and archives know a dataset's own images by this ending, and leave them out.
+        ending = "-samples" if figure.kind == "samples" and not name.endswith("samples") else ""
+        taken[name] += 1
+        number = f"-{taken[name]}" if taken[name] > 1 else ""
+        figures[name + number + ending] = figure.model_dump(exclude_defaults=True)
+    return figures
+
+
+def _one_per_axis(experiment: Experiment, curves: list[Curve]) -> list[Figure]:
+    """Curves that name no axis are drawn for each one, and as a box plot where there is none."""
+    datasets = {curve.dataset for curve in curves}
+    swept = [curve for curve in curves if curve.sweep != NO_SWEEP]
+    asked = experiment.figures
+    if asked is None:
+        can_rank = len(datasets) > 2 and len({curve.name for curve in curves}) > 1
+        asked = [Figure(kind="curves"), *([Figure(kind="ranks")] if can_rank else [])]
+    figures = []
+    for figure in asked:
+        if figure.kind != "curves" or figure.over:
+            figures.append(figure)
+            continue
+        shown = datasets & set(figure.datasets or datasets)
+        axes = sorted({curve.sweep for curve in swept if curve.dataset in shown})
+        figures += [figure.model_copy(update={"over": axis}) for axis in axes]
+        if shown - {curve.dataset for curve in swept}:
+            figures.append(figure.model_copy(update={"kind": "box"}))
+    return figures

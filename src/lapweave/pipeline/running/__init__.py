@@ -1,0 +1,1 @@
+"""The glue to Snakemake: the rules' inputs and commands, and what a run says and does."""

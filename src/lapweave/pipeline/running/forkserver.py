@@ -1,0 +1,110 @@
+"""A fork server, so that a run pays for imports and for loading compiled code once, not per job.
+
+Snakemake still schedules every job. A job's command is `forkclient.py`, which hands its arguments,
+environment and standard streams to this process. That imports what the job's script needs, and
+forks a child to run it. So each job starts from the same clean state, and users' code never runs
+in the server.
+"""
+
+import ast
+import gc
+import marshal
+import multiprocessing
+import os
+import runpy
+import signal
+import socket
+import sys
+from contextlib import suppress
+from importlib import import_module
+from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
+from pathlib import Path
+
+from lapweave._utils.locations import PACKAGE
+from lapweave.pipeline.jobs.job import planned_job
+
+# These use the solvers and the search, which the package otherwise imports only when it must.
+NUMERICAL_RULES = ("neighbors", "matrices", "evaluate")
+NEVER_PRELOADED = ("scripts", "estimators", "datasets", "features", "readers", "report")
+RUN_ENDED = 0  # standard input, which is a pipe from Snakemake
+
+
+def serve(listener: socket.socket) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Snakemake decides when the run ends
+    jobs: dict[socket.socket, BaseProcess] = {}
+    while True:
+        ready = wait([RUN_ENDED, listener, *jobs, *(job.sentinel for job in jobs.values())])
+        for client, job in list(jobs.items()):
+            # A client sends nothing after its request, so it is ready only once it is gone.
+            if RUN_ENDED in ready or client in ready:
+                job.kill()
+            elif job.sentinel not in ready:
+                continue
+            job.join()
+            with suppress(OSError), client:
+                client.sendall(marshal.dumps(job.exitcode))
+            del jobs[client]
+        if RUN_ENDED in ready:
+            return
+        if listener in ready:
+            client = listener.accept()[0]
+            with suppress(EOFError, OSError):  # the client was killed meanwhile
+                jobs[client] = _start(client, [listener, client, *jobs])
+
+
+def _start(client: socket.socket, sockets: list[socket.socket]) -> BaseProcess:
+    streams = socket.recv_fds(client, 1, 2)[1]
+    with client.makefile("rb") as request:
+        arguments, environment = marshal.load(request)
+    _preload(*arguments[:3])
+    job = multiprocessing.get_context("fork").Process(
+        target=_run, args=(arguments, environment, streams, sockets)
+    )
+    job.start()
+    for stream in streams:
+        os.close(stream)
+    return job
+
+
+def _preload(script: str, plan_file: str, output: str) -> None:
+    known = set(sys.modules)
+    with suppress(Exception):  # the job will meet the same error, and report it
+        job = planned_job(plan_file, output)
+        tree = ast.parse(Path(script).read_bytes())
+        tree.body = [node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom)]
+        exec(compile(tree, script, "exec"), {})
+        if job.rule in NUMERICAL_RULES:
+            for source in map(Path, job.reads):
+                if source.is_relative_to(PACKAGE) and source.parent.name not in NEVER_PRELOADED:
+                    module = source.relative_to(PACKAGE.parent).with_suffix("")
+                    import_module(".".join(module.parts))
+            import_module("lapweave.numerics.compiling").load_cached()
+        import_module("lapweave.report.manifest").environment()
+        # Code that was edited just now must not serve later jobs, even if the edit is undone.
+        code = [path for path in job.reads if path.endswith(".py")]
+        if known != sys.modules.keys() and (changed := job.plan.changed(code)):
+            sys.exit(f"lapweave: {changed[0]} changed during the run; run again")
+    gc.freeze()  # or else each child's collector would touch, and so copy, every page
+
+
+def _run(
+    arguments: list[str],
+    environment: dict[str, str],
+    streams: list[int],
+    sockets: list[socket.socket],
+) -> None:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    for inherited in sockets:
+        inherited.close()
+    for number, stream in enumerate(streams, start=1):
+        os.dup2(stream, number)
+    os.environ.clear()
+    os.environ.update(environment)
+    sys.argv = arguments
+    runpy.run_path(arguments[0], run_name="__main__")
+
+
+if __name__ == "__main__":
+    serve(socket.socket(fileno=int(sys.argv[1])))
+    os._exit(0)  # unloading the libraries one by one takes longer than most jobs

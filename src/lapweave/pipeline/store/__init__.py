@@ -1,0 +1,1 @@
+"""The files under `results/`: their format, their names, and when they are out of date."""

@@ -1,0 +1,42 @@
+"""What a job finds out about its own result, which the plan could not know beforehand.
+
+A stored file goes out of date if a file that a plugin read has changed since, or if it holds a
+failure that may pass. The planner then gives the job a new name, so that it runs again.
+"""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from lapweave._utils.files import write_text
+from lapweave.pipeline.store.digests import digest_path
+
+RECORDS = Path("results/store/validity")
+
+
+@dataclass
+class Validity:
+    reads: dict[str, str] = field(default_factory=dict)  # digests, by path
+    retry: bool = False
+
+    @classmethod
+    def of(cls, output: str) -> "Validity":
+        try:
+            return cls(**json.loads(_record(output).read_bytes()))
+        except FileNotFoundError:
+            return cls()
+
+    def save(self, output: str) -> None:
+        if self.reads or self.retry:
+            write_text(_record(output), json.dumps(asdict(self)))
+        else:
+            _record(output).unlink(missing_ok=True)
+
+    def lapse(self) -> "Validity | None":
+        """The state that outdates the file, or None if it still holds."""
+        now = {path: digest_path(Path(path)) for path in self.reads}
+        return Validity(now, self.retry) if self.retry or now != self.reads else None
+
+
+def _record(output: str) -> Path:
+    return RECORDS / f"{Path(output).name}.json"

@@ -1,0 +1,21 @@
+"""Folds for cross-validation."""
+
+import numpy as np
+
+from lapweave.numerics.arrays import Array, Labels
+from lapweave.numerics.copies import class_ranks
+
+FOLDS = 5
+
+
+def stratified_folds(y: Labels, count: int = FOLDS, ranks: Array | None = None) -> list[Array]:
+    """Deal the points out class by class, so that each fold mirrors the whole.
+
+    Given their `Points.ranks`, the folds depend on neither the rows' order nor the classes' names.
+    """
+    shuffled = np.random.default_rng(0).permutation(len(y))
+    if ranks is not None:
+        y = class_ranks(y, ranks)[y]
+        shuffled = np.lexsort([y, ranks])[shuffled]
+    dealt = shuffled[np.argsort(y[shuffled], kind="stable")]
+    return [np.sort(dealt[fold::count]) for fold in range(min(count, len(y)))]

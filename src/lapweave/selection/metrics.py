@@ -1,0 +1,62 @@
+"""How well scores agree with true labels."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from lapweave.core.fit import decide
+from lapweave.numerics.arrays import Array, Labels
+
+Metric = Callable[[Labels, Array, Array], float]  # truth, scores, the columns' classes
+
+
+def accuracy(truth: Labels, scores: Array, classes: Array) -> float:
+    """An unreached point counts as wrong."""
+    return float(np.mean(decide(scores, classes) == truth))
+
+
+def macro_f1(truth: Labels, scores: Array, classes: Array) -> float:
+    predicted, size = decide(scores, classes), max(truth.max(), classes.max()) + 1
+    right = np.bincount(truth[predicted == truth], minlength=size)
+    both = np.bincount(truth, minlength=size) + np.bincount(
+        predicted[predicted >= 0], minlength=size
+    )
+    return float(np.mean(2 * right[both > 0] / both[both > 0]))
+
+
+def average_precisions(
+    truth: Labels, scores: Array, classes: Array, eleven_point: bool = False
+) -> dict[int, float]:
+    """The AP of each class in `truth`: uninterpolated, or in PASCAL VOC 2007's 11-point form."""
+    present = np.unique(truth)
+    S = np.zeros((len(present), len(truth)))  # a class without labels ranks all points alike
+    known = np.isin(present, classes)
+    S[known] = scores.T[np.searchsorted(classes, present[known])]
+    order = np.argsort(-S, axis=1)
+    S, found = np.take_along_axis(S, order, 1), np.cumsum(truth[order] == present[:, None], axis=1)
+    # Tied scores are one threshold, which only the last of them stands for.
+    threshold = np.diff(S, axis=1, append=-np.inf) != 0
+    precision = threshold * found / np.arange(1, len(truth) + 1)
+    recall = np.maximum.accumulate(threshold * found, axis=1) / found[:, -1:]
+    if eleven_point:
+        levels = np.arange(11) / 10
+        values = np.mean([(precision * (recall >= level)).max(axis=1) for level in levels], axis=0)
+    else:
+        values = (precision * np.diff(recall, axis=1, prepend=0)).sum(axis=1)
+    return dict(zip(present.tolist(), values.tolist(), strict=True))
+
+
+def mean_average_precision(truth: Labels, scores: Array, classes: Array) -> float:
+    return float(np.mean(list(average_precisions(truth, scores, classes).values())))
+
+
+def eleven_point_map(truth: Labels, scores: Array, classes: Array) -> float:
+    return float(np.mean(list(average_precisions(truth, scores, classes, True).values())))
+
+
+METRICS: dict[str, Metric] = {
+    "accuracy": accuracy,
+    "macro_f1": macro_f1,
+    "map": mean_average_precision,
+    "map11": eleven_point_map,
+}

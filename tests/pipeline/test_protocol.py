@@ -1,0 +1,327 @@
+"""Splits, tuning and scoring: hidden labels and held-out points stay hidden."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from helpers import blobs, hide
+from sklearn import metrics as reference
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.linear_model import LogisticRegression
+from sklearn.semi_supervised import LabelSpreading
+
+from lapweave import learner, regularizer
+from lapweave._utils.errors import cause_of
+from lapweave.core import registry
+from lapweave.core.fit import Fit
+from lapweave.core.method import Method
+from lapweave.data.dataset import Dataset
+from lapweave.data.splits import draw_splits
+from lapweave.estimators.functions import as_points
+from lapweave.numerics.arrays import one_hot
+from lapweave.pipeline.jobs.evaluation import Evaluation
+from lapweave.pipeline.jobs.training_sets import stages
+from lapweave.pipeline.store import hdf5
+from lapweave.pipeline.store.datasets import write_dataset
+from lapweave.selection import metrics
+from lapweave.selection.tuning import tune
+
+
+def dataset_of(X, y, **more):
+    return Dataset(
+        X, np.asarray(y), [str(c) for c in range(max(y) + 1)], list(map(str, range(len(y)))), **more
+    )
+
+
+DATA = dataset_of(*blobs(spread=2.5))
+
+
+@pytest.fixture
+def evaluate(tmp_path):
+    def outcome(dataset, splits, method, options=None, labeled=5, **recipe):
+        inputs = {"features": tmp_path / "features.h5", "splits": tmp_path / "splits.h5"}
+        scaling = {"scale_later": {"scale": "standard", "components": 3}}
+        with hdf5.writing(inputs["features"], scaling) as file:
+            write_dataset(file, dataset)
+        with hdf5.writing(inputs["splits"], {}) as file:
+            splits.write(file)
+        recipe = {
+            "method": method,
+            "metrics": ["accuracy"],
+            "seed": 0,
+            "select": "validation",
+            "search": "grid",
+            "tune_at": None,
+        } | recipe
+        evaluation = Evaluation(recipe, dataset, splits, next(stages(dataset, inputs)), cause_of)
+        outcomes = evaluation.run({"value": "", "labeled": labeled, "options": options or {}})
+        return outcomes[0] if len(outcomes) == 1 else outcomes
+
+    return outcome
+
+
+TUNED = {
+    "tcpa": {"k": [3, 8], "mu_scale": [0.1, 10.0]},
+    "poisson": {"k": [3, 8]},
+    "lap+kls": {"gamma_a": [1e-4, 1.0], "gamma_i": [0.0, 100.0]},
+    "hessian+svm": {"gamma_a": [1e-4, 1.0]},
+    "plap+logistic": {"p": [1.5, 2.5]},
+    "lda_knn": {"n_components": [1, 2]},
+    "graph_tsvm": {"rho": [0.0, 4.0]},
+    "auto": {"exact": [False]},
+    "sklearn.svm.SVC": {"C": [0.1, 10]},
+}
+
+
+@pytest.mark.parametrize("method", TUNED)
+def test_scrambling_the_hidden_labels_changes_no_prediction(method, evaluate, rng):
+    splits = draw_splits(DATA, 0, 1, None, "random")
+    hidden, y = splits.labels(0, 5) < 0, DATA.y.copy()
+    y[hidden] = rng.permutation(y[hidden])
+    honest = evaluate(DATA, splits, method, tune=TUNED[method])
+    scrambled = evaluate(replace(DATA, y=y), replace(splits, y=y), method, tune=TUNED[method])
+    for key in ("options", "validation"):
+        assert honest.row[key] == scrambled.row[key]
+    assert honest.row["status"] == "ok" and honest.row["options"].keys() == TUNED[method].keys()
+    assert honest.row["accuracy"] > scrambled.row["accuracy"] and honest.row["marks"] == ""
+    np.testing.assert_array_equal(honest.predicted, scrambled.predicted)
+
+
+@pytest.mark.parametrize("method", TUNED)
+def test_changing_test_points_changes_nothing_that_was_fitted(method, evaluate):
+    splits = draw_splits(DATA, 0, 1, "70%", "random")
+    changed = ~splits.in_graph(0) & (np.arange(90) % 2 == 0)
+    moved = replace(DATA, X=np.where(changed[:, None], 100 * DATA.X + 7, DATA.X))
+    before, after = (evaluate(data, splits, method, tune=TUNED[method]) for data in (DATA, moved))
+    assert before.row["validation"] == after.row["validation"] and before.scored.sum() == 27
+    np.testing.assert_array_equal(before.predicted[~changed], after.predicted[~changed])
+
+
+def test_what_saw_hidden_labels_is_marked(evaluate):
+    splits, grid = draw_splits(DATA, 0, 1, None, "random"), {"k": [2, 5, 20]}
+    oracle = evaluate(DATA, splits, "lap", tune=grid, select="oracle").row
+    assert oracle["marks"] == "oracle"
+    assert oracle["accuracy"] == max(
+        evaluate(DATA, splits, "lap", {"k": k}).row["accuracy"] for k in grid["k"]
+    )
+    assert evaluate(DATA, splits, "must_link_sum", {"side": 0.5}).row["marks"] == "drawn pairs"
+    grouped = evaluate(
+        replace(DATA, class_groups=DATA.y), splits, "lap", {"within_groups": True}
+    ).row
+    assert (grouped["marks"], grouped["accuracy"]) == ("leaks labels", 1)
+
+
+@pytest.fixture
+def plugins(monkeypatch):
+    """What a test registers is forgotten after it."""
+    for name in registry.names():
+        registry.find(name)
+    monkeypatch.setattr(registry, "_parts", dict(registry._parts))
+
+
+@pytest.mark.parametrize(
+    "asking",
+    [
+        {"options": {"members": {"within_groups": [True]}}},
+        {"options": {"members": {"k": [5]}}, "tune": {"within_groups": [False, True]}},
+    ],
+)
+def test_groups_of_true_classes_are_marked_however_they_are_asked_for(evaluate, asking):
+    splits, data = draw_splits(DATA, 0, 1, None, "random"), replace(DATA, class_groups=DATA.y)
+    row = evaluate(data, splits, "lap+ensemble", **asking).row
+    assert (row["marks"], row["accuracy"]) == ("leaks labels", 1)
+
+
+@pytest.mark.parametrize("batched", [False, True])
+def test_a_plugin_is_handed_nothing_that_holds_a_hidden_label(evaluate, plugins, batched):
+    splits, seen = draw_splits(DATA, 0, 3, None, "random"), []
+
+    @learner("spy", batched=batched)
+    def spy(graph, y, *, knob: int = 0):
+        seen.append((np.atleast_2d(y if y.base is None else y.base), graph.points.class_groups))
+        return one_hot(y) + 0.1
+
+    outcomes = evaluate(replace(DATA, class_groups=DATA.y), splits, "spy", tune={"knob": [0, 1]})
+    assert {outcome.row["status"] for outcome in outcomes} == {"ok"} and len(seen) > 3
+    for Y, groups in seen:
+        shown = (Y >= 0).any(axis=0)
+        assert groups is None
+        assert any((splits.labels(repeat, 5)[shown] >= 0).all() for repeat in range(3))
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        "y[:] = 0",
+        "graph.X[:] = 0",
+        "graph.L.data[:] = 0",
+        "L = graph.L; L *= 0",
+        "graph.L.data = 0 * graph.L.data",
+        "graph.points.features = 0 * graph.X",
+        "graph.points.nearest(10).distances[:] = 0",
+        "graph.options['k'] = 1",
+        "weights.clear()",
+    ],
+)
+def test_a_plugins_edits_reach_neither_the_scoring_nor_the_next_split(evaluate, plugins, edit):
+    states = []
+
+    @learner("vandal")
+    def vandal(graph, y, *, weights=None):
+        distances = graph.points.nearest(10).distances
+        states.append((graph.X.sum(), abs(graph.L).sum(), distances.sum(), len(graph.options)))
+        scores = graph.X[:, :3] * weights
+        with suppress(ValueError, AttributeError, TypeError):
+            exec(edit)
+        return scores
+
+    splits = draw_splits(DATA, 0, 2, None, "random")
+    first, second = evaluate(DATA, splits, "vandal", {"weights": [1, 2, 3]})
+    assert states[0] == states[1] and first.scored.sum() == second.scored.sum() == 75
+    np.testing.assert_array_equal(first.predicted, second.predicted)
+
+
+def test_a_regularizer_cannot_edit_the_neighbors_that_others_share(evaluate, plugins):
+    @regularizer("vandal")
+    def vandal(X, neighbors):
+        neighbors.distances[:] = 0
+
+    row = evaluate(DATA, draw_splits(DATA, 0, 1, None, "random"), "vandal").row
+    assert "read-only (test_protocol.py, line " in row["status"]
+
+
+def test_a_methods_notes_cannot_pass_for_its_scores(evaluate, plugins):
+    @learner("boaster", matrix="unused")
+    def boaster(graph, y):
+        return Fit(one_hot(y), notes={"unreached": 0, "macro_f1": 1.0})
+
+    hidden = replace(DATA, y=np.where(np.arange(90) < 60, DATA.y, -1))
+    row = evaluate(hidden, draw_splits(hidden, 0, 1, 10, "random"), "boaster").row
+    assert "macro_f1" not in row and row["note:macro_f1"] == 1
+
+
+def test_one_label_per_class_is_not_shown_as_tuned(evaluate):
+    splits = draw_splits(DATA, 0, 1, None, "random")
+    row = evaluate(DATA, splits, "lap", labeled=1, tune={"k": [3, 10, 30]}).row
+    assert (row["status"], row["tuned"], row["options"]) == ("ok", "", {"k": 10})
+    assert "validation" not in row and "no class has two labels" in row["untuned"]
+
+
+def test_a_setting_whose_failure_may_pass_does_not_just_lose(evaluate, plugins):
+    @learner("flaky", matrix="unused")
+    def flaky(graph, y, *, knob: int = 0):
+        if knob:
+            raise RuntimeError("out of memory")
+        return graph.X[:, :3]
+
+    splits = draw_splits(DATA, 0, 1, None, "random")
+    for search in ("grid", "axes"):
+        row = evaluate(DATA, splits, "flaky", tune={"knob": [0, 1]}, search=search).row
+        assert row["status"].startswith("failed: RuntimeError: out of memory")
+
+
+class Spreading(LabelSpreading):
+    pass
+
+
+class Supervised(LogisticRegression):
+    pass
+
+
+class Centroids(ClassifierMixin, BaseEstimator):
+    """Semi-supervised, and no subclass of scikit-learn's semi-supervised estimators."""
+
+    def fit(self, X, y):
+        self.classes_ = np.unique(y[y >= 0])
+        self.means_ = np.array([X[y == label].mean(axis=0) for label in self.classes_])
+        return self
+
+    def predict(self, X):
+        return ((X[:, None] - self.means_) ** 2).sum(axis=2).argmin(axis=1)
+
+
+@pytest.mark.parametrize(
+    ("name", "rows"), {"Spreading": "all", "Centroids": "all", "Supervised": "labeled"}.items()
+)
+def test_an_outside_estimator_sees_unlabeled_rows_if_it_can_use_them(evaluate, name, rows):
+    row = evaluate(DATA, draw_splits(DATA, 0, 1, None, "random"), f"{__name__}.{name}").row
+    assert row["fitted_on"] == f"{rows} rows" and row["accuracy"] > 0.4
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_an_estimator_that_scores_no_point_has_failed(evaluate):
+    splits, method = (
+        draw_splits(DATA, 0, 1, None, "random"),
+        "sklearn.semi_supervised.LabelSpreading",
+    )
+    assert "no scores to any" in evaluate(DATA, splits, method, {"gamma": 1e9}).row["status"]
+
+
+def test_rows_without_a_label_join_the_graph_and_are_never_scored(evaluate):
+    data = replace(DATA, y=np.where(np.arange(90) < 45, DATA.y, -1))
+    for train, count in ((None, 30), (10, 15)):
+        outcome = evaluate(data, draw_splits(data, 0, 1, train, "random"), "lap")
+        assert (
+            outcome.scored.sum() == outcome.scored[:45].sum() == count
+            and (outcome.predicted >= 0).all()
+        )
+
+
+@pytest.mark.parametrize("by_axis", [False, True])
+def test_tuning_finds_the_setting_that_works_and_passes_over_one_that_fails(by_axis):
+    angle, ring = np.linspace(0, 2 * np.pi, 200), np.arange(200) % 2
+    points = as_points((1 + 0.3 * ring)[:, None] * np.c_[np.cos(angle), np.sin(angle)])
+    grid = {"k": [4, 100, 500], "label_weight": [10.0, 1e4]}
+    (choice,) = tune(
+        Method.named("lap"),
+        points,
+        hide(ring, 6)[None],
+        {},
+        grid,
+        metrics.accuracy,
+        by_axis=by_axis,
+    )
+    assert (choice.options["k"], choice.quality) == (4, 1)
+
+
+def test_label_sets_are_nested_capped_and_independent_of_the_number_of_repeats():
+    y = np.repeat([0, 1, 2], [3, 10, 200])
+    splits, more = (
+        draw_splits(dataset_of(None, y), 7, repeats, None, "random") for repeats in (2, 5)
+    )
+    counts = {
+        amount: np.bincount(y[splits.labels(1, amount) >= 0]).tolist()
+        for amount in (5, "0.1%", "50%", "100%")
+    }
+    assert counts == {5: [2, 5, 5], "0.1%": [1, 1, 1], "50%": [2, 5, 100], "100%": [2, 9, 199]}
+    assert (splits.labels(1, "50%")[splits.labels(1, "10%") >= 0] >= 0).all()
+    np.testing.assert_array_equal(splits.labels(1, 5), more.labels(1, 5))
+    assert (splits.labels(0, 5) != splits.labels(1, 5)).any()
+
+
+def test_no_group_is_on_both_sides_of_a_group_split():
+    groups = np.arange(90) // 11 % 8
+    splits = draw_splits(replace(DATA, groups=groups), 0, 4, "75%", "group")
+    for inside in map(splits.in_graph, range(4)):
+        assert len(set(groups[inside])) == 6 and not set(groups[inside]) & set(groups[~inside])
+
+
+def test_metrics_equal_scikit_learns_also_with_tied_scores(rng):
+    truth, scores, classes = (
+        rng.integers(0, 4, 200),
+        rng.integers(1, 9, (200, 4)).astype(float),
+        np.arange(4),
+    )
+    assert metrics.macro_f1(truth, scores, classes) == pytest.approx(
+        reference.f1_score(truth, scores.argmax(axis=1), average="macro")
+    )
+    expected = {c: reference.average_precision_score(truth == c, scores[:, c]) for c in classes}
+    assert metrics.average_precisions(truth, scores, classes) == pytest.approx(expected)
+
+
+def test_eleven_point_ap_takes_the_best_precision_at_or_past_each_recall():
+    truth, scores = np.array([0, 1, 1, 0]), np.array([[4.0, 0], [3, 1], [2, 1], [1, 0]])
+    assert metrics.average_precisions(truth, scores, np.arange(2), True)[0] == pytest.approx(
+        (6 + 5 / 2) / 11
+    )
