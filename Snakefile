@@ -23,7 +23,7 @@ report: "workflow/report/workflow.rst"
 rule all:
     default_target: True
     input:
-        pipeline.results("summarize", "plot", "report"),
+        pipeline.rules.results("summarize", "plot", "report"),
 
 
 include: "workflow/rules/common.smk"

@@ -9,8 +9,8 @@ from lapweave.core.fit import decide
 from lapweave.core.method import Method
 from lapweave.data import load
 from lapweave.estimators.functions import as_points
-from lapweave.methods.baselines._projections import principal_axes
 from lapweave.numerics.neighbors.exact import exact_neighbors
+from lapweave.numerics.transforms import principal_axes
 
 
 def shifted_images():

@@ -1,28 +1,41 @@
 """Graph-based semi-supervised learning."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
 
-__version__ = "0.2.0"
+from lapweave._utils.version import __version__ as __version__
 
-# Names are imported on first use, so that the command and the jobs start quickly.
-_HOMES = {
-    "nearest_neighbors": "estimators.functions",
-    "build_matrix": "estimators.functions",
-    "transduce": "estimators.functions",
-    "TransductiveClassifier": "estimators.transductive",
-    "ManifoldClassifier": "estimators.manifold",
-    "AutoClassifier": "estimators.auto",
-    "LabeledKFold": "estimators.splitter",
-    "load_matrix": "pipeline.lookup",
-    "load_predictions": "pipeline.lookup",
-    "regularizer": "core.registry",
-    "learner": "core.registry",
-}
-__all__ = list(_HOMES)
+# An editor reads these imports. A program gets each name on first use, so that it starts quickly.
+if TYPE_CHECKING:
+    from lapweave._utils.errors import InputError as InputError
+    from lapweave.core.fit import Fit as Fit
+    from lapweave.core.registry import learner as learner
+    from lapweave.core.registry import modifier as modifier
+    from lapweave.core.registry import regularizer as regularizer
+    from lapweave.estimators.auto import AutoClassifier as AutoClassifier
+    from lapweave.estimators.functions import build_matrix as build_matrix
+    from lapweave.estimators.functions import nearest_neighbors as nearest_neighbors
+    from lapweave.estimators.functions import transduce as transduce
+    from lapweave.estimators.manifold import ManifoldClassifier as ManifoldClassifier
+    from lapweave.estimators.splitter import LabeledKFold as LabeledKFold
+    from lapweave.estimators.transductive import TransductiveClassifier as TransductiveClassifier
+    from lapweave.pipeline.lookup import load_matrix as load_matrix
+    from lapweave.pipeline.lookup import load_predictions as load_predictions
+else:
+    _MODULES = {
+        "AutoClassifier": "estimators.auto",
+        "TransductiveClassifier": "estimators.transductive",
+        "ManifoldClassifier": "estimators.manifold",
+        "LabeledKFold": "estimators.splitter",
+        **dict.fromkeys(["nearest_neighbors", "build_matrix", "transduce"], "estimators.functions"),
+        **dict.fromkeys(["load_matrix", "load_predictions"], "pipeline.lookup"),
+        **dict.fromkeys(["regularizer", "modifier", "learner"], "core.registry"),
+        "Fit": "core.fit",
+        "InputError": "_utils.errors",
+    }
+    __all__ = list(_MODULES)
 
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'lapweave' has no attribute {name!r}")
-    return getattr(import_module(f"lapweave.{_HOMES[name]}"), name)
+    def __getattr__(name):
+        if name not in _MODULES:
+            raise AttributeError(f"module 'lapweave' has no attribute {name!r}")
+        return getattr(import_module(f"lapweave.{_MODULES[name]}"), name)

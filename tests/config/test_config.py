@@ -16,7 +16,7 @@ def config(top=None, **experiment):
 
 def recipes(settings):
     plan = make_plan(settings)
-    return [plan.jobs[output]["recipe"] for output in plan.outputs("evaluate")]
+    return [plan.jobs[output].recipe for output in plan.outputs("evaluate")]
 
 
 @pytest.mark.parametrize(
@@ -121,7 +121,10 @@ def test_the_command_finds_its_config_anywhere_among_the_flags(line):
 def test_a_users_graph_leaves_no_k_to_sweep(in_tmp):
     (in_tmp / "edges.csv").touch()
     own = {"datasets": {"digits": {"base": "digits", "graph": "edges.csv"}}}
-    assert [len(recipe["cells"]) for recipe in recipes(config(own, sweep={"k": [3, 4]}))] == [1, 2]
+    assert [len(recipe["conditions"]) for recipe in recipes(config(own, sweep={"k": [3, 4]}))] == [
+        1,
+        2,
+    ]
 
 
 def test_ranges_reach_their_ends_without_rounding_noise():
@@ -139,7 +142,7 @@ def test_ranges_reach_their_ends_without_rounding_noise():
 
 def test_a_shared_axis_is_whichever_option_a_method_has():
     lap, tcpa = recipes(config(set={"t/mu": 5, "k": 3}, sweep={"t/mu": [1]}))
-    assert (lap["cells"][0]["options"], tcpa["cells"][0]["options"]) == (
+    assert (lap["conditions"][0]["options"], tcpa["conditions"][0]["options"]) == (
         {"k": 3, "t": 1},
         {"k": 3, "mu": 1},
     )
@@ -152,7 +155,7 @@ def test_a_variants_own_options_outlast_set_sweep_and_tune():
             variants, methods=["lap", "mine"], set={"k": 3}, sweep={"k": [4, 5]}, tune={"k": [8]}
         )
     )
-    assert [cell["options"] for cell in mine["cells"]] == [{"k": 7}] and "tune" not in mine
+    assert [cell["options"] for cell in mine["conditions"]] == [{"k": 7}] and not mine["tuning"]
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 from itertools import count
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -15,7 +16,8 @@ from lapweave._utils.files import digest_file, files_at_risk
 from lapweave._utils.memory import memory_limit
 from lapweave._utils.threads import thread_count
 from lapweave.numerics.compiling import compiled
-from lapweave.pipeline.planning.resources import needs
+from lapweave.pipeline.planning.planner import make_plan
+from lapweave.pipeline.planning.resources import request_for_points
 from lapweave.pipeline.running.slurm import poll_before_slurm_forgets
 
 
@@ -42,13 +44,20 @@ def test_imports_and_compiling_are_not_on_a_methods_clock(monkeypatch):
     assert clock.work_seconds() - started < next(ticks) - 101
 
 
-def test_only_methods_that_are_dense_ask_for_dense_memory(monkeypatch):
-    monkeypatch.setattr("lapweave.pipeline.planning.resources._shape", lambda features: (8000, 10))
-    for rule in ("splits", "neighbors"):
-        assert needs({"rule": rule, "recipe": {}}, "features")["mem_mb"] < 1200
-    assert (
-        needs({"rule": "matrices", "recipe": {"regularizer": "plap"}}, "features")["mem_mb"] > 4000
+def test_only_methods_that_say_they_are_dense_ask_for_dense_memory(in_tmp):
+    (in_tmp / "mine.py").write_text(
+        "from lapweave import regularizer\n"
+        "regularizer('my_dense', dense_up_to=float('inf'))(lambda X, neighbors: X @ X.T)\n"
     )
+    experiment = {"datasets": "digits", "methods": ["lap", "plap", "my_dense"]}
+    plan = make_plan({"plugins": ["mine.py"], "experiments": {"e": experiment}})
+    large = {
+        Path(output).name.rpartition("-")[0]
+        for rule in ("splits", "neighbors", "matrices")
+        for output in plan.outputs(rule)
+        if request_for_points(plan.jobs[output].cost, 8000, 10).mem_mb > 1200
+    }
+    assert large == {"digits-plap", "digits-my_dense"}
 
 
 def test_threads_follow_the_cores_that_the_process_may_use(monkeypatch):

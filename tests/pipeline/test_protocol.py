@@ -21,9 +21,10 @@ from lapweave.data.splits import draw_splits
 from lapweave.estimators.functions import as_points
 from lapweave.numerics.arrays import one_hot
 from lapweave.pipeline.jobs.evaluation import Evaluation
-from lapweave.pipeline.jobs.training_sets import stages
+from lapweave.pipeline.jobs.training_sets import training_sets
+from lapweave.pipeline.recipes import Condition, CurveRecipe, Tuning
 from lapweave.pipeline.store import hdf5
-from lapweave.pipeline.store.datasets import write_dataset
+from lapweave.pipeline.store.datasets import write_dataset, write_splits
 from lapweave.selection import metrics
 from lapweave.selection.tuning import tune
 
@@ -39,23 +40,35 @@ DATA = dataset_of(*blobs(spread=2.5))
 
 @pytest.fixture
 def evaluate(tmp_path):
-    def outcome(dataset, splits, method, options=None, labeled=5, **recipe):
+    def outcome(
+        dataset,
+        splits,
+        method,
+        options=None,
+        labeled=5,
+        tune=None,
+        select="validation",
+        search="grid",
+    ):
         inputs = {"features": tmp_path / "features.h5", "splits": tmp_path / "splits.h5"}
-        scaling = {"scale_later": {"scale": "standard", "components": 3}}
-        with hdf5.writing(inputs["features"], scaling) as file:
+        spec = {"base": "digits", "scale": "standard", "components": 3}
+        with hdf5.writing(
+            inputs["features"], {"spec": spec, "entry": None, "scale_later": True}
+        ) as file:
             write_dataset(file, dataset)
         with hdf5.writing(inputs["splits"], {}) as file:
-            splits.write(file)
-        recipe = {
-            "method": method,
-            "metrics": ["accuracy"],
-            "seed": 0,
-            "select": "validation",
-            "search": "grid",
-            "tune_at": None,
-        } | recipe
-        evaluation = Evaluation(recipe, dataset, splits, next(stages(dataset, inputs)), cause_of)
-        outcomes = evaluation.run({"value": "", "labeled": labeled, "options": options or {}})
+            write_splits(file, splits)
+        recipe = CurveRecipe(
+            method=method,
+            plugins=[],
+            runs_users_code=False,
+            conditions=[Condition(value="", labeled=labeled, options=options or {})],
+            metrics=["accuracy"],
+            seed=0,
+            tuning=tune and Tuning(grid=tune, select=select, search=search, labeled=None),
+        )
+        training = next(training_sets(dataset, inputs))
+        outcomes = Evaluation(recipe, dataset, splits, training, cause_of).run(*recipe.conditions)
         return outcomes[0] if len(outcomes) == 1 else outcomes
 
     return outcome
@@ -199,6 +212,12 @@ def test_a_methods_notes_cannot_pass_for_its_scores(evaluate, plugins):
     hidden = replace(DATA, y=np.where(np.arange(90) < 60, DATA.y, -1))
     row = evaluate(hidden, draw_splits(hidden, 0, 1, 10, "random"), "boaster").row
     assert "macro_f1" not in row and row["note:macro_f1"] == 1
+
+
+def test_a_plugin_can_declare_its_size_limit(evaluate, plugins):
+    learner("small", matrix="unused", max_points=50)(lambda graph, y: graph.X[:, :3])
+    row = evaluate(DATA, draw_splits(DATA, 0, 1, None, "random"), "small").row
+    assert row["status"] == "failed: small takes at most 50 points"
 
 
 def test_one_label_per_class_is_not_shown_as_tuned(evaluate):

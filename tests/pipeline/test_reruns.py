@@ -1,6 +1,7 @@
 import json
 import os
 import py_compile
+import re
 import shutil
 import sys
 
@@ -64,6 +65,19 @@ def test_editing_a_regularizer_reruns_only_what_uses_it(project, tmp_path):
     source.write_text(source.read_text().replace("return P @", "return 2 * P @"))
     assert project.run("scores") == ["evaluate:own-tcpa+harmonic-k", "matrices:own-tcpa", *SUMMARY]
     assert set((project.scores()["trace"] / before["trace"]).round(6)) == {1, 2}
+
+
+def test_an_edit_reruns_only_the_rules_that_it_can_change(project, tmp_path):
+    project.checkout = copy_checkout(tmp_path / "checkout")
+    package = project.checkout / "src/lapweave"
+    for source in [*package.rglob("*.py"), *project.checkout.glob("workflow/scripts/*.py")]:
+        reworded = re.sub(r'(?m)^( *)"""(?=\w)', r'\1"""Reworded. ', source.read_text())
+        source.write_text(f"# A comment.\n{reworded}")
+    assert project.run("--dry-run") == []
+    with (package / "numerics/neighbors/exact.py").open("a") as search:
+        search.write("TIE = 1e-9\n")
+    rules = {job.split(":")[0] for job in project.run("--dry-run", "scores")}
+    assert rules == {"neighbors", "matrices", "evaluate", "summarize"}
 
 
 def test_editing_a_plugin_or_its_helper_reruns_only_its_jobs(project):

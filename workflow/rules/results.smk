@@ -1,55 +1,48 @@
-# These files have fixed names, so each rule's first output is a stamp that holds the hash.
-for name, experiment in plan.experiments.items():
-    folder = f"results/{name}"
+# These files have fixed names, so each rule's first output is a stamp whose name holds the hash.
+for name, stamps in plan.experiments.items():
+    tables = plan.files(stamps["summarize"])
+    figures = plan.files(stamps["plot"])
+    cells = plan.jobs[stamps["summarize"]].cost.fits
 
     rule:
         name:
             pipeline.rule_name("summarize", name)
         input:
-            inputs(experiment["summary"]),
+            scores=planned("curves", stamps["summarize"]),
+            features=planned("features", stamps["summarize"]),
+            splits=planned("splits", stamps["summarize"]),
+            matrices=planned("matrices", stamps["summarize"]),
         output:
-            experiment["summary"],
-            [
-                (
-                    report(file, caption="../report/summary.rst", category=name)
-                    if file.endswith("summary.csv")
-                    else file
-                )
-                for file in pipeline.files(experiment["summary"])
-            ],
+            stamp=stamps["summarize"],
+            summary=report(
+                f"results/{name}/summary.csv", caption="../report/summary.rst", category=name
+            ),
+            tables=[table for table in tables if not table.endswith("/summary.csv")],
         log:
             f"results/logs/summarize/{name}.log",
         conda:
             ENVIRONMENT
         resources:
-            mem_mb=lambda wildcards, attempt, cells=experiment["cells"]: attempt
-            * (1000 + cells // 200),
+            mem_mb=lambda wildcards, attempt, cells=cells: attempt * (1000 + cells // 200),
             runtime=30,
         params:
-            script=pipeline.script("summarize"),
+            script=script("summarize"),
         shell:
-            JOB
+            RUN_SCRIPT
 
     rule:
         name:
             pipeline.rule_name("plot", name)
         input:
-            inputs(experiment["figures"]),
+            tables=planned("tables", stamps["plot"]),
         output:
-            experiment["figures"],
-            [
-                (
-                    report(
-                        file,
-                        caption="../report/figure.rst",
-                        category=name,
-                        labels={"figure": Path(file).stem},
-                    )
-                    if file.endswith(".png")
-                    else file
-                )
-                for file in pipeline.files(experiment["figures"])
+            stamp=stamps["plot"],
+            png=[
+                report(figure, caption="../report/figure.rst", category=name)
+                for figure in figures
+                if figure.endswith(".png")
             ],
+            pdf=[figure for figure in figures if figure.endswith(".pdf")],
         log:
             f"results/logs/plot/{name}.log",
         conda:
@@ -58,24 +51,25 @@ for name, experiment in plan.experiments.items():
             mem_mb=lambda wildcards, attempt: attempt * 2000,
             runtime=30,
         params:
-            script=pipeline.script("plot"),
+            script=script("plot"),
         shell:
-            JOB
+            RUN_SCRIPT
 
     rule:
         name:
             pipeline.rule_name("report", name)
         input:
-            inputs(experiment["report"]),
+            tables=planned("tables", stamps["report"]),
+            figures=planned("figures", stamps["report"]),
         output:
-            experiment["report"],
-            f"{folder}/report.html",
+            stamp=stamps["report"],
+            page=f"results/{name}/report.html",
         log:
             f"results/logs/report/{name}.log",
         localrule: True
         conda:
             ENVIRONMENT
         params:
-            script=pipeline.script("report"),
+            script=script("report"),
         shell:
-            JOB
+            RUN_SCRIPT

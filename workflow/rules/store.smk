@@ -1,146 +1,132 @@
-DOWNLOAD = "data/{dataset}/.fetched-{name}"
-FEATURES = "results/store/features/{name}.h5"
-CNN_FEATURES = "results/store/features/{name}.cnn.h5"
-SPLITS = "results/store/splits/{name}.h5"
-NEIGHBORS = "results/store/neighbors/{name}.h5"
-MATRICES = "results/store/matrices/{name}.h5"
-CURVE = "results/store/curves/{name}.h5"
-
-
-wildcard_constraints:
-    name=r"[\w+-]+",
+# The wildcard `name` is a readable prefix, and a hash of the job's recipe, inputs and code.
 
 
 rule download:
     """Fetch a catalog dataset on the submitting host, since compute nodes are often offline."""
     output:
-        DOWNLOAD,
+        stamp="data/{dataset}/.fetched-{name}",
     log:
         "results/logs/fetch/{dataset}-{name}.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        script=pipeline.script("fetch"),
+        script=script("fetch"),
     shell:
-        JOB
+        RUN_SCRIPT
 
 
 rule featurize:
-    """Read a dataset and describe each point by a vector."""
+    """Read a dataset, and describe each point by a vector."""
     input:
-        inputs(FEATURES),
+        download=planned("download"),
     output:
-        FEATURES,
+        features="results/store/features/{name}.h5",
     log:
         "results/logs/featurize/{name}.log",
     conda:
         ENVIRONMENT
-    threads: pipeline.resource("threads", FEATURES)
+    threads: request("threads")
     resources:
-        mem_mb=pipeline.resource("mem_mb", FEATURES),
-        runtime=pipeline.resource("runtime", FEATURES),
+        mem_mb=request("mem_mb"),
+        runtime=request("runtime"),
     params:
-        script=pipeline.script("featurize"),
+        script=script("featurize"),
     shell:
-        JOB
+        RUN_SCRIPT
 
 
-rule featurize_cnn:
-    """Describe images by a pretrained network; a profile can give this rule a GPU."""
-    input:
-        inputs(CNN_FEATURES),
+# The same by a pretrained network. A profile can give this rule a GPU.
+use rule featurize as featurize_cnn with:
     output:
-        CNN_FEATURES,
-    log:
-        "results/logs/featurize/{name}.log",
+        features="results/store/features/{name}.cnn.h5",
     conda:
         CNN_ENVIRONMENT
-    threads: pipeline.resource("threads", CNN_FEATURES)
-    resources:
-        mem_mb=pipeline.resource("mem_mb", CNN_FEATURES),
-        runtime=pipeline.resource("runtime", CNN_FEATURES),
-    params:
-        script=pipeline.script("featurize"),
-    shell:
-        JOB
 
 
 rule splits:
     """Draw which points are labeled, and which held out."""
     input:
-        inputs(SPLITS),
+        features=planned("features"),
     output:
-        SPLITS,
+        splits="results/store/splits/{name}.h5",
     log:
         "results/logs/splits/{name}.log",
     conda:
         ENVIRONMENT
-    threads: pipeline.resource("threads", SPLITS)
+    threads: request("threads")
     resources:
-        mem_mb=pipeline.resource("mem_mb", SPLITS),
-        runtime=pipeline.resource("runtime", SPLITS),
+        mem_mb=request("mem_mb"),
+        runtime=request("runtime"),
     params:
-        script=pipeline.script("splits"),
+        script=script("splits"),
     shell:
-        JOB
+        RUN_SCRIPT
 
 
 rule neighbors:
-    """Search once, more widely than any one matrix needs."""
+    """Search once, more widely than any one matrix needs; with held-out points, once per split."""
     input:
-        inputs(NEIGHBORS),
+        features=planned("features"),
+        splits=planned("splits"),
     output:
-        NEIGHBORS,
+        neighbors="results/store/neighbors/{name}.h5",
     log:
         "results/logs/neighbors/{name}.log",
     conda:
         ENVIRONMENT
-    threads: pipeline.resource("threads", NEIGHBORS)
+    threads: request("threads")
     resources:
-        mem_mb=pipeline.resource("mem_mb", NEIGHBORS),
-        runtime=pipeline.resource("runtime", NEIGHBORS),
+        mem_mb=request("mem_mb"),
+        runtime=request("runtime"),
     params:
-        script=pipeline.script("neighbors"),
+        script=script("neighbors"),
     shell:
-        JOB
+        RUN_SCRIPT
 
 
 rule build_matrices:
     """Build one regularizer's matrices for one curve."""
     input:
-        inputs(MATRICES),
+        features=planned("features"),
+        splits=planned("splits"),
+        neighbors=planned("neighbors"),
     output:
-        MATRICES,
+        matrices="results/store/matrices/{name}.h5",
     log:
         "results/logs/matrices/{name}.log",
     conda:
         ENVIRONMENT
-    threads: pipeline.resource("threads", MATRICES)
+    threads: request("threads")
     resources:
-        mem_mb=pipeline.resource("mem_mb", MATRICES),
-        runtime=pipeline.resource("runtime", MATRICES),
+        mem_mb=request("mem_mb"),
+        runtime=request("runtime"),
     params:
-        script=pipeline.script("matrices"),
+        script=script("matrices"),
     shell:
-        JOB
+        RUN_SCRIPT
 
 
 rule evaluate:
-    """Run one method on one dataset along one axis."""
+    """Score one method on one dataset along one axis. It gets neighbors only if its matrices
+    depend on tuning.
+    """
     input:
-        inputs(CURVE),
+        features=planned("features"),
+        splits=planned("splits"),
+        matrices=planned("matrices"),
+        neighbors=planned("neighbors"),
     output:
-        CURVE,
+        scores="results/store/curves/{name}.h5",
     log:
         "results/logs/evaluate/{name}.log",
     conda:
         ENVIRONMENT
-    threads: pipeline.resource("threads", CURVE)
+    threads: request("threads")
     resources:
-        mem_mb=pipeline.resource("mem_mb", CURVE),
-        runtime=pipeline.resource("runtime", CURVE),
+        mem_mb=request("mem_mb"),
+        runtime=request("runtime"),
     params:
-        script=pipeline.script("evaluate"),
+        script=script("evaluate"),
     shell:
-        JOB
+        RUN_SCRIPT

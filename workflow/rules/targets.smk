@@ -19,7 +19,7 @@ rule matrices:
 rule scores:
     """Stop before the figures."""
     input:
-        pipeline.results("summarize"),
+        pipeline.rules.results("summarize"),
 
 
 rule archive:
@@ -33,7 +33,7 @@ rule archive:
         ENVIRONMENT
     params:
         experiments=[f"--experiment={name}" for name in plan.experiments],
-        lapweave=pipeline.lapweave,
+        lapweave=pipeline.commands.lapweave,
     shell:
         "{params.lapweave} archive --force --output results/archive.zip {params.experiments:q} 2>&1 | tee {log:q}"
 
@@ -49,6 +49,6 @@ rule verify:
         ENVIRONMENT
     threads: lambda wildcards: workflow.cores
     params:
-        lapweave=pipeline.lapweave,
+        lapweave=pipeline.commands.lapweave,
     shell:
         "{params.lapweave} verify {input:q} --cores {threads} 2>&1 | tee {log:q}"

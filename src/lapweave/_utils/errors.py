@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from traceback import extract_tb
 
-from lapweave._utils.locations import PACKAGE, PIPELINE
+from lapweave._utils.locations import PACKAGE, SCRIPTS
 
 STDLIB = str(Path(os.__file__).parent)
 
@@ -40,7 +40,7 @@ def is_repeatable(error: BaseException) -> bool:
 def cause_of(error: BaseException) -> str:
     """The error in one line, with the last place in users' code that it passed through."""
     named = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-    libraries = (str(PACKAGE), str(PIPELINE / "workflow" / "scripts"), STDLIB, "<")
+    libraries = (str(PACKAGE), str(SCRIPTS), STDLIB, "<")
     places = [
         f" ({Path(frame.filename).name}, line {frame.lineno})"
         for frame in extract_tb(error.__traceback__)

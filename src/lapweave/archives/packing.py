@@ -15,10 +15,10 @@ from typing import Any
 
 import numpy as np
 
-from lapweave import __version__
 from lapweave._utils.errors import InputError, unknown
 from lapweave._utils.files import digest_file, files_at_risk, replacing, write_text
 from lapweave._utils.locations import PIPELINE
+from lapweave._utils.version import __version__
 from lapweave.archives.derived import mismatches
 from lapweave.archives.format import (
     FORMAT,
@@ -33,8 +33,8 @@ from lapweave.archives.format import (
 from lapweave.archives.own_files import all_data_paths, is_data
 from lapweave.data.catalog.entries import entry
 from lapweave.data.io.listing import files_under
-from lapweave.data.splits import Splits
-from lapweave.pipeline.store.digests import digest_path
+from lapweave.pipeline.store.datasets import read_splits
+from lapweave.pipeline.store.digests import digest_meaning, digest_path
 from lapweave.report.page import page, shown_figures
 from lapweave.report.results import Results
 
@@ -164,7 +164,7 @@ def _add_results(name: str, results: Results, folder: Path, compact: bool) -> No
         return
     (folder / "splits").mkdir()
     for path in {Path(curve["splits"]) for curve in manifest["curves"]}:
-        splits = Splits.read(path)
+        splits = read_splits(path)
         official = {f"official_{count}": rows for count, rows in splits.official.items()}
         np.savez(
             folder / "splits" / f"{path.stem}.npz", turn=splits.turn, allow_pickle=False, **official
@@ -178,7 +178,7 @@ def _project_files(manifest: dict[str, Any], with_data: bool) -> Iterator[tuple[
             path: used[path] for path in manifest["plugin_files"] if not is_data(manifest, path)
         }
     for path, digest in used.items():
-        if digest_path(Path(path)) != digest:
+        if digest not in (digest_meaning(Path(path)), digest_path(Path(path))):
             raise InputError(
                 f"{path} has changed since {manifest['experiment']} ran; run it again first"
             )

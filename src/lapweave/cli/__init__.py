@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from lapweave import __version__
 from lapweave._utils.errors import InputError, MachineError
+from lapweave._utils.version import __version__
 
 app = typer.Typer(
     help=f"Graph-based semi-supervised learning (version {__version__}).",
@@ -47,8 +47,8 @@ def check(config: ConfigFile = DEFAULT_CONFIG) -> None:
     from lapweave.pipeline.planning.planner import make_plan
 
     plan = make_plan(read_settings([config]))
-    for name, experiment in plan.experiments.items():
-        print(f"{name}: {experiment['cells']:,} cells")
+    for name, stamps in plan.experiments.items():
+        print(f"{name}: {plan.jobs[stamps['summarize']].cost.fits:,} cells")
     done = sum(Path(output).exists() for output in plan.jobs)
     print(f"{config} is valid: {len(plan.jobs):,} jobs, of which {done:,} are done")
 

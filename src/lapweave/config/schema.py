@@ -177,6 +177,10 @@ class Experiment(Shared, Settings):
         description="Others' error rates (%) at the `set` labels, by method and dataset.",
     )
 
+    @property
+    def repeat_count(self) -> int:
+        return self.repeats or (12 if self.splits == "official" else 10)
+
 
 class Cells(Model):
     """Some of a config's cells. A key that is left out matches all."""

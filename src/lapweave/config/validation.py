@@ -77,19 +77,19 @@ def at(key: str) -> Iterator[None]:
         raise InputError(f"{key}: {error}") from None
 
 
-def resolved_dataset(config: Config, name: str, seen: tuple[str, ...] = ()) -> dict[str, Any]:
+def resolved_dataset(config: Config, name: str, seen: tuple[str, ...] = ()) -> DatasetSpec:
     """A dataset's keys merged with its bases', down to a catalog entry or a user's files."""
     if name not in config.datasets or name in seen:
-        if name not in catalog():
-            cycle = f"the dataset {name!r} is its own base"
-            raise InputError(
-                cycle if name in seen else unknown("dataset", name, [*catalog(), *config.datasets])
-            )
-        return {"base": name}
+        if name in catalog():
+            return DatasetSpec(base=name)
+        if name in seen:
+            raise InputError(f"the dataset {name!r} is its own base")
+        raise InputError(unknown("dataset", name, [*catalog(), *config.datasets]))
     spec = config.datasets[name]
-    own = spec.model_dump(include=spec.model_fields_set - {"base"})
-    merged = (resolved_dataset(config, spec.base, (*seen, name)) if spec.base else {}) | own
-    resolved = DatasetSpec(**merged).model_dump(exclude_defaults=True)
-    for key in resolved.keys() & FOR_OWN_FILES if "base" in resolved else ():
-        raise InputError(f"{name}: `{key}` is for your own files, not for {resolved['base']}")
-    return resolved
+    if spec.base:
+        own = spec.model_dump(include=spec.model_fields_set - {"base"})
+        spec = resolved_dataset(config, spec.base, (*seen, name)).model_copy(update=own)
+    misplaced = FOR_OWN_FILES & spec.model_dump(exclude_defaults=True).keys()
+    if spec.base and misplaced:
+        raise InputError(f"{name}: `{min(misplaced)}` is for your own files, not for {spec.base}")
+    return spec

@@ -62,6 +62,13 @@ class Method:
         own = {name: option for part in self.parts for name, option in part.options.items()}
         return self.graph_options | side | own
 
+    @property
+    def search_options(self) -> tuple[str, ...]:
+        """The options that mean nothing where a given graph replaces the neighbor search."""
+        if self.regularizer and self.regularizer.takes_graph:
+            return ("k", "mutual", "metric", "within_groups", *self.regularizer.weight_options)
+        return ()
+
     def graph(self, points: Points, options: Options) -> Graph:
         return points.graph(self.regularizer, only(options, self.graph_options))
 
@@ -69,6 +76,9 @@ class Method:
         self, points: Points, Y: Labels, options: Options, pairs: Sequence[Pairs | None] = ()
     ) -> Iterator[Fit]:
         """Fit each row of labels, in batches that share what they can."""
+        for part in self.parts:
+            if len(points) > part.max_points:
+                raise InputError(f"{part.name} takes at most {part.max_points:,} points")
         graph = self.graph(points, options)
         if self.modifier is None:
             yield from self.learn(graph, Y, options)

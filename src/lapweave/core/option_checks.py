@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from lapweave._utils.errors import InputError, unknown
-from lapweave.core.options import Options
+from lapweave.core.options import Options, Share
 
 
 def checked(options: Mapping[str, Any], known: Mapping[str, inspect.Parameter]) -> Options:
@@ -20,7 +20,11 @@ def checked(options: Mapping[str, Any], known: Mapping[str, inspect.Parameter]) 
 def checked_value(option: inspect.Parameter, value: Any) -> Any:
     if option.annotation is option.empty:
         return value
-    if isinstance(value, str) and value.endswith("%") and option.name == "side":
+    if (
+        isinstance(value, str)
+        and value.endswith("%")
+        and option.annotation in (Share, Share | None)
+    ):
         return checked_value(
             option, checked_value(option.replace(annotation=float), value[:-1]) / 100
         )

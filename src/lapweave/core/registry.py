@@ -3,12 +3,13 @@
 import inspect
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from importlib import import_module
+from math import inf
 from pathlib import Path
 from types import ModuleType
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypedDict, TypeVar, Unpack
 
 from lapweave._utils.errors import InputError, cause_of, unknown
 from lapweave._utils.locations import PACKAGE
@@ -18,19 +19,49 @@ Kind = Literal["regularizer", "modifier", "learner"]
 FOLDERS = ("regularizers", "modifiers", "learners", "baselines")
 
 
+class Facts(TypedDict, total=False):
+    """What any part may declare about itself, as keywords of its decorator.
+
+    Attributes
+    ----------
+    dense_up_to : float, default 0
+        It holds n by n matrices on up to this many points, or `math.inf` if always. A job's
+        request for memory and time follows from this.
+    bytes_per_point : int, default 0
+        The memory that it needs besides.
+    max_points : float, default inf
+        On more points its cells fail at once, with a message.
+    records : tuple of str, default ()
+        The keys of its notes that figures and claims may name as a `metric`.
+    """
+
+    dense_up_to: float
+    bytes_per_point: int
+    max_points: float
+    records: tuple[str, ...]
+
+
 @dataclass(frozen=True, eq=False)
 class Part:
+    """A registered function, with the keywords that its decorator was given."""
+
     name: str
     kind: Kind
     function: Callable[..., Any]
+    source: str
+    plugin: str | None = None  # the config's file that registered it
+    dense_up_to: float = 0
+    bytes_per_point: int = 0
+    max_points: float = inf
+    records: tuple[str, ...] = ()
     takes_graph: bool = False
+    weight_options: tuple[str, ...] = ()
     takes_pairs: bool = False
+    builds_matrices: bool = False
     matrix: Literal["needed", "optional", "unused"] = "unused"
     batched: bool = False
     validate: Callable[..., Any] | None = None
     options_of: Callable[..., Any] | None = None
-    source: str = field(default="", repr=False)
-    plugin: str | None = None  # the config's file that registered it
 
     @cached_property
     def options(self) -> dict[str, inspect.Parameter]:
@@ -48,17 +79,74 @@ class Part:
 _parts: dict[str, Part] = {}
 
 
-def regularizer(name: str, *, takes_graph: bool = False) -> Callable[[F], F]:
-    """Register `function(X, neighbors, *, options) -> matrix`.
+def regularizer(
+    name: str,
+    *,
+    takes_graph: bool = False,
+    weight_options: tuple[str, ...] = (),
+    **facts: Unpack[Facts],
+) -> Callable[[F], F]:
+    """Register `function(X, neighbors, *, options)`, which returns a regularizer's matrix.
 
-    With `takes_graph`, a user's own graph arrives as `neighbors.given`, and X may be None.
+    X is n by d, with each distinct row once. `neighbors.indices` and `neighbors.distances`
+    (squared) are n by k, and `neighbors.scale` is the mean of the distances. The matrix is n by n,
+    symmetric and positive semi-definite. The function's keyword-only parameters are its options.
+
+    Parameters
+    ----------
+    name : str
+        Its name in a config: letters, digits and underscores.
+    takes_graph : bool, default False
+        Whether it can use a given graph, which arrives as `neighbors.given`. X may then be None.
+    weight_options : tuple of str, default ()
+        The options that turn distances into edge weights, and so mean nothing for a given graph.
+    **facts
+        See `Facts`.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from scipy.sparse.csgraph import laplacian
+    >>> from lapweave import build_matrix, regularizer
+    >>> @regularizer("unweighted")
+    ... def unweighted(X, neighbors):
+    ...     W = neighbors.edges(np.ones(neighbors.indices.shape))
+    ...     return laplacian(W.maximum(W.T))
+    >>> build_matrix("unweighted", [[0], [1], [3]], k=1).diagonal()
+    array([1., 2., 1.])
     """
-    return _registering(name, "regularizer", takes_graph=takes_graph)
+    own = {"takes_graph": takes_graph, "weight_options": weight_options}
+    return _registering(name, "regularizer", **own, **facts)
 
 
-def modifier(name: str, *, takes_pairs: bool = False) -> Callable[[F], F]:
-    """Register `function(graph, supervision, *, options) -> graph`, which runs per split."""
-    return _registering(name, "modifier", takes_pairs=takes_pairs)
+def modifier(
+    name: str, *, takes_pairs: bool = False, builds_matrices: bool = False, **facts: Unpack[Facts]
+) -> Callable[[F], F]:
+    """Register `function(graph, supervision, *, options)`, which returns a graph for one split.
+
+    Parameters
+    ----------
+    name : str
+        Its name in a config, as in `lap+name+kls`.
+    takes_pairs : bool, default False
+        Whether it uses `supervision.pairs`, the must-link and cannot-link pairs.
+    builds_matrices : bool, default False
+        Whether it varies the regularizer's options, so that no matrix can be stored beforehand.
+    **facts
+        See `Facts`.
+
+    Examples
+    --------
+    >>> from lapweave import TransductiveClassifier, modifier
+    >>> @modifier("squared")
+    ... def squared(graph, supervision):
+    ...     return graph.edited(graph.L @ graph.L)
+    >>> model = TransductiveClassifier("lap+squared")
+    >>> model.fit([[0], [1], [8], [9]], [0, -1, -1, 1]).transduction_
+    array([0, 0, 1, 1])
+    """
+    own = {"takes_pairs": takes_pairs, "builds_matrices": builds_matrices}
+    return _registering(name, "modifier", **own, **facts)
 
 
 def learner(
@@ -68,18 +156,42 @@ def learner(
     batched: bool = False,
     validate: Callable[..., Any] | None = None,
     options_of: Callable[..., Any] | None = None,
+    **facts: Unpack[Facts],
 ) -> Callable[[F], F]:
-    """Register `function(graph, y, *, options) -> scores or Fit`.
+    """Register `function(graph, y, *, options)`, which returns n by c scores, or a `Fit`.
 
-    `y` holds each of the classes 0 to c - 1, and -1 for unlabeled points; scores are n by c.
-    A `batched` learner takes a row of labels per split and returns a result for each.
-    `validate(graph, y, settings)` may give each setting's out-of-sample scores on the labeled
-    points faster than cross-validation would, or None to decline. A learner that passes its
-    options on names their taker as `options_of`.
+    `graph.X` is the n by d features and `graph.L` the regularizer's n by n matrix. `y` has n
+    labels: each of the classes 0 to c - 1, and -1 for unlabeled points. All three are read-only.
+
+    Parameters
+    ----------
+    name : str
+        Its name in a config, as in `lap+name`.
+    matrix : {"needed", "optional", "unused"}, default "needed"
+        Whether it uses `graph.L`. If it needs one and no regularizer is named, it gets `lap`'s.
+    batched : bool, default False
+        Whether `y` is splits by n, with a result for each row.
+    validate : callable, optional
+        `validate(graph, y, settings)` gives each setting's out-of-sample scores on the labeled
+        points, faster than cross-validation would, or None to leave it to that.
+    options_of : callable, optional
+        If the learner passes `**options` on, the function whose keywords they are.
+    **facts
+        See `Facts`.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from lapweave import TransductiveClassifier, learner
+    >>> @learner("one_step")
+    ... def one_step(graph, y):
+    ...     return -(graph.L @ (y[:, None] == np.arange(y.max() + 1)))
+    >>> model = TransductiveClassifier(learner="one_step", k=1)
+    >>> model.fit([[0], [1], [8], [9]], [0, -1, -1, 1]).transduction_
+    array([0, 0, 1, 1])
     """
-    return _registering(
-        name, "learner", matrix=matrix, batched=batched, validate=validate, options_of=options_of
-    )
+    own = {"matrix": matrix, "batched": batched, "validate": validate, "options_of": options_of}
+    return _registering(name, "learner", **own, **facts)
 
 
 def _registering(name: str, kind: Kind, **traits: Any) -> Callable[[F], F]:
@@ -90,7 +202,7 @@ def _registering(name: str, kind: Kind, **traits: Any) -> Callable[[F], F]:
         built_in = _built_in().get(name)
         if built_in not in (None, function.__module__):
             raise InputError(f"{source} names a method {name!r}, which lapweave already has")
-        _parts[name] = Part(name, kind, function, source=source, **traits)
+        _parts[name] = Part(name, kind, function, source, **traits)
         return function
 
     return register

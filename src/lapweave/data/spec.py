@@ -1,5 +1,6 @@
 """How a config describes a dataset."""
 
+import os
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -75,6 +76,18 @@ class DatasetSpec(Model):
         None,
         description="Constraints: a table of `source`, `target` and `link` (`must` or `cannot`).",
     )
+
+    @property
+    def networks(self) -> list[str]:
+        """The pretrained networks, by name or folder, that describe the images."""
+        named = [self.features] if isinstance(self.features, str) else self.features or []
+        return [] if self.table else [n for n in named if n not in ("pixels", "d2", "sensors")]
+
+    @property
+    def paths(self) -> list[str]:
+        """The user's files and folders that the dataset is read from."""
+        given = [getattr(self, key) for key in PATHS]
+        return [*filter(None, given), *filter(os.path.isdir, self.networks)]
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:

@@ -2,15 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
-import h5py
 import numpy as np
 
 from lapweave._utils.errors import InputError
 from lapweave.data.dataset import Dataset
 from lapweave.numerics.arrays import UNLABELED, Array, Labels
-from lapweave.pipeline.store import hdf5
 
 Amount = int | str
 HELD_OUT = -2
@@ -24,16 +21,6 @@ class Splits:
     turn: Array
     y: Labels
     official: dict[str, Array]
-
-    @classmethod
-    def read(cls, path: Path) -> "Splits":
-        turn, y, official = hdf5.get_all(path, ["turn", "y", "official"])
-        return cls(turn, y, {count: np.array(rows) for count, rows in official.items()})
-
-    def write(self, file: h5py.File) -> None:
-        hdf5.put(file, "turn", self.turn)
-        hdf5.put(file, "y", self.y)
-        hdf5.put(file, "official", {count: rows.tolist() for count, rows in self.official.items()})
 
     @cached_property
     def holds_out(self) -> bool:

@@ -10,10 +10,17 @@ from lapweave.core.graph import Graph, Points
 from lapweave.core.method import Method
 from lapweave.core.option_checks import checked
 from lapweave.core.registry import find
-from lapweave.numerics.arrays import UNLABELED, Array, Labels, Matrix, as_features, as_matrix
+from lapweave.numerics.arrays import (
+    UNLABELED,
+    Array,
+    Labels,
+    Matrix,
+    as_edge_weights,
+    as_features,
+    as_matrix,
+)
 from lapweave.numerics.definiteness import require_regularizer
 from lapweave.numerics.neighbors.search import checked_k, search
-from lapweave.numerics.weights import as_edge_weights
 
 
 def nearest_neighbors(X: Any, k: int | None = None, *, exact: bool = True) -> tuple[Array, Array]:

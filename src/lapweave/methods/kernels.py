@@ -10,6 +10,7 @@ from lapweave._utils.caching import shared
 from lapweave._utils.errors import InputError
 from lapweave._utils.memory import require_memory
 from lapweave.core.graph import Points
+from lapweave.core.registry import Facts
 from lapweave.numerics.arrays import Array, Features, blocks, dense, is_symmetric
 from lapweave.numerics.copies import Copies
 from lapweave.numerics.distances import inner_products, squared_distances, total_variance
@@ -17,6 +18,7 @@ from lapweave.numerics.distances import inner_products, squared_distances, total
 KernelName = Literal["rbf", "linear", "precomputed"]
 EXACT_UP_TO = 5000
 LANDMARKS = 2500
+KERNEL_FACTS: Facts = {"dense_up_to": EXACT_UP_TO, "bytes_per_point": 20 * LANDMARKS}
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The array types that methods share, and the checks that admit users' arrays."""
 
+import warnings
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
@@ -47,6 +48,19 @@ def as_matrix(L: Any, what: str) -> Matrix:
     if not np.isfinite(L.data if sparse.issparse(L) else L).all():
         raise InputError(f"{what} holds NaN or infinite values")
     return L
+
+
+def as_edge_weights(W: Any) -> sparse.csr_array:
+    """Admit a user's graph: non-negative, without loops, and symmetric."""
+    W = sparse.csr_array(as_matrix(W, "a graph"))
+    if W.min() < 0:
+        raise InputError("a graph's weights must not be negative")
+    W = W - sparse.diags_array(W.diagonal(), format="csr")
+    both = W.maximum(W.T)
+    # Edge by edge, and with room for weights that were computed in single precision.
+    if (abs(W - W.T) - 1e-5 * both).max() > 0:
+        warnings.warn("the graph is directed; each edge now counts both ways", stacklevel=2)
+    return both
 
 
 def read_only(A: Any) -> Any:

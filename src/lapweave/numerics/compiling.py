@@ -21,7 +21,7 @@ from numba.core.serialize import dumps
 
 from lapweave._utils.clock import work_seconds
 from lapweave._utils.files import digest_file, replacing
-from lapweave._utils.imports import with_imports
+from lapweave._utils.sources import with_imports
 
 F = TypeVar("F", bound=Callable[..., Any])
 

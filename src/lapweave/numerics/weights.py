@@ -1,14 +1,12 @@
 """Edge weights between neighbors, and the Laplacians made of them."""
 
-import warnings
-from typing import Any
-
 import numpy as np
 from scipy import sparse
 
 from lapweave._utils.errors import InputError
-from lapweave.numerics.arrays import as_matrix
 from lapweave.numerics.neighbors.search import Neighbors
+
+HEAT_OPTIONS = ("t", "t_scale", "self_tuned")
 
 
 def heat_weights(
@@ -48,16 +46,3 @@ def normalized_laplacian(W: sparse.csr_array) -> sparse.csr_array:
     # One root at a time, in the same order for ij and ji: their product can underflow.
     edges.data = edges.data / root[low] / root[high]
     return sparse.eye_array(W.shape[0], format="csr") - edges.tocsr()
-
-
-def as_edge_weights(W: Any) -> sparse.csr_array:
-    """Admit a user's graph: non-negative, without loops, and symmetric."""
-    W = sparse.csr_array(as_matrix(W, "a graph"))
-    if W.min() < 0:
-        raise InputError("a graph's weights must not be negative")
-    W = W - sparse.diags_array(W.diagonal(), format="csr")
-    both = W.maximum(W.T)
-    # Edge by edge, and with room for weights that were computed in single precision.
-    if (abs(W - W.T) - 1e-5 * both).max() > 0:
-        warnings.warn("the graph is directed; each edge now counts both ways", stacklevel=2)
-    return both

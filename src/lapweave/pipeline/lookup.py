@@ -1,5 +1,7 @@
 """Loading what a run stored, by dataset, method and options."""
 
+import json
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,9 +14,9 @@ from lapweave.config.formatting import as_text
 from lapweave.core.options import Options
 from lapweave.numerics.arrays import Matrix
 from lapweave.numerics.lifting import lifted
-from lapweave.pipeline.jobs.training_sets import matrix_name, stored_matrix
 from lapweave.pipeline.plan import LAST_RUN, Plan
 from lapweave.pipeline.store import hdf5
+from lapweave.pipeline.store.matrices import read_matrix
 from lapweave.report.manifest import read_manifest
 
 T = TypeVar("T")
@@ -33,11 +35,9 @@ def load_matrix(
         for setting in header["recipe"]["settings"]:
             place = files["matrices"], repeat if held_out else 0, setting
             found.append((experiment, setting, place))
-    path, stage, setting = _the_one(found, options, f"matrix of {method} on {dataset}")
-    L = stored_matrix(path, stage, setting)
+    L, nodes = read_matrix(*_the_one(found, options, f"matrix of {method} on {dataset}"))
     if L is None:
         raise InputError(f"there is no repeat {repeat}")
-    nodes = hdf5.get(path, f"{matrix_name(stage, setting)}-nodes")  # only where rows repeat
     return L if nodes is None else lifted(L, nodes)
 
 
@@ -73,16 +73,26 @@ def _curves(
     """The stored files behind each experiment's results, or the latest run's if it got so far."""
     folders = sorted(path.parent for path in results.glob("*/manifest.json"))
     experiments = {folder.name: read_manifest(folder)["curves"] for folder in folders}
-    if (last_run := _under(results, str(LAST_RUN))).exists():
-        plan = Plan.read(last_run.with_name(last_run.read_text(encoding="utf-8")))
-        for name, planned in plan.experiments.items():
-            files = [curve[needed] for curve in planned["curves"] if needed in curve]
-            if all(_under(results, file).exists() for file in files):
-                experiments[name] = planned["curves"]
+    for name, curves in _planned_last(results).items():
+        if all(_under(results, curve[needed]).exists() for curve in curves if needed in curve):
+            experiments[name] = curves
     for name, curves in experiments.items():
         for curve in curves:
             if (curve["dataset"], curve["method"]) == (dataset, method) and needed in curve:
                 yield name, {key: _under(results, curve[key]) for key in (needed, "features")}
+
+
+def _planned_last(results: Path) -> dict[str, list[dict[str, str]]]:
+    """Each experiment's curves in the latest run's plan."""
+    last_run = _under(results, str(LAST_RUN))
+    if last_run.exists():
+        plan = Plan.read(last_run.with_name(last_run.read_text(encoding="utf-8")))
+        summaries = (plan.jobs[output].recipe for output in plan.outputs("summarize"))
+        return {recipe["experiment"]: recipe["curves"] for recipe in summaries}
+    # Version 0.1.0 named a plan by a single hash, and touched it on each run.
+    plans = sorted(last_run.parent.glob("?" * 16 + ".json"), key=os.path.getmtime)
+    experiments = json.loads(plans[-1].read_bytes())["experiments"] if plans else {}
+    return {name: planned["curves"] for name, planned in experiments.items()}
 
 
 def _under(results: Path, file: str) -> Path:

@@ -1,73 +1,74 @@
-"""The plan: every job of a config, kept on disk for the jobs to read and for the next run."""
+"""The plan: every job of a config. It is kept on disk, for the jobs and for the next run."""
 
 import json
-import os
-from contextlib import suppress
 from dataclasses import dataclass, field
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from lapweave._utils.files import write_text
-from lapweave._utils.locations import PACKAGE, PIPELINE
-from lapweave.pipeline.store.digests import digest, digest_path
-from lapweave.pipeline.store.validity import RECORDS, Validity
+from lapweave.pipeline.store.digests import digest_path
 
 PLANS = Path("results/store/plans")
 LAST_RUN = PLANS / "last-run"  # names its plan; a dry run does not count
 
 
 @dataclass
+class Cost:
+    """What a job's request for memory and time follows from, besides the size of its features."""
+
+    input_bytes: int = 0
+    fits: int = 1
+    dense_up_to: float = 0  # on up to this many points, it holds n by n matrices
+    bytes_per_point: int = 0
+
+
+@dataclass
+class PlannedJob:
+    rule: str
+    recipe: dict[str, Any]  # as JSON, so that Snakemake can read a plan without importing NumPy
+    inputs: dict[str, list[str]]  # other jobs' outputs, by their role here
+    code: str  # a key of `Plan.code`
+    users_files: list[str]
+    files: list[str]  # of fixed names, which it writes beside its output
+    cost: Cost
+
+    @property
+    def sources(self) -> list[str]:
+        return [source for role in self.inputs.values() for source in role]
+
+
+@dataclass
 class Plan:
-    jobs: dict[str, dict[str, Any]] = field(default_factory=dict)  # by output
-    experiments: dict[str, dict[str, Any]] = field(default_factory=dict)
+    jobs: dict[str, PlannedJob] = field(default_factory=dict)  # by output
+    # For each experiment, the outputs of its rules summarize, plot and report.
+    experiments: dict[str, dict[str, str]] = field(default_factory=dict)
+    code: dict[str, list[str]] = field(default_factory=dict)  # source files, by their joint digest
     digests: dict[str, str] = field(default_factory=dict)  # of every file that a job reads
 
     @classmethod
     def read(cls, path: Path) -> "Plan":
-        return cls(**json.loads(path.read_bytes()))
+        plan = json.loads(path.read_bytes())
+        jobs = plan.pop("jobs").items()
+        return cls(
+            {key: PlannedJob(**job | {"cost": Cost(**job["cost"])}) for key, job in jobs}, **plan
+        )
+
+    def as_json(self) -> str:
+        return json.dumps(self, default=vars)
 
     def outputs(self, rule: str) -> list[str]:
-        return [output for output, job in self.jobs.items() if job["rule"] == rule]
+        return [output for output, job in self.jobs.items() if job.rule == rule]
+
+    def files(self, output: str) -> list[str]:
+        """The files of fixed names that an output stands for."""
+        return [f"{output.rpartition('/')[0]}/{name}" for name in self.jobs[output].files]
+
+    def reads(self, output: str) -> list[str]:
+        """The source files and the user's files that a job depends on."""
+        return self.code[self.jobs[output].code] + self.jobs[output].users_files
+
+    def lineage(self, output: str) -> set[str]:
+        """A job's output, and those of all jobs that lead to it."""
+        return {output}.union(*map(self.lineage, self.jobs[output].sources))
 
     def changed(self, paths: list[str]) -> list[str]:
         return [path for path in paths if digest_path(Path(path)) != self.digests[path]]
-
-    def is_current(self) -> bool:
-        if self.changed(list(self.digests)):
-            return False
-        return not (RECORDS.exists() and any(Validity.of(output).lapse() for output in self.jobs))
-
-
-def saved_plan(settings: dict[str, Any], is_main: bool = True) -> tuple[Plan, Path]:
-    """Plan the config, unless it was planned before with the same code and data.
-
-    A cluster's jobs read the Snakefile again. They inherit the main process's plan, since a new
-    one could differ by what finished jobs have recorded.
-    """
-    code = [*sorted(PACKAGE.rglob("*.py")), PIPELINE / "data" / "catalog.toml"]
-    places = [PACKAGE, Path.cwd(), os.environ.get("PYTHONPATH")]
-    key = digest([settings, places, list(map(digest_path, code))])
-    variable = f"LAPWEAVE_PLAN_{digest(settings)}"
-    if not is_main and variable in os.environ:
-        return Plan.read(Path(os.environ[variable])), Path(os.environ[variable])
-    plan, path = _reused(key) or _made(settings, key)
-    os.environ[variable] = str(path)
-    return plan, path
-
-
-def _reused(key: str) -> tuple[Plan, Path] | None:
-    with suppress(OSError, ValueError):
-        path = max(PLANS.glob(f"{key}-*.json"), key=os.path.getmtime)
-        if (plan := Plan.read(path)).is_current():
-            return plan, path
-    return None
-
-
-def _made(settings: dict[str, Any], key: str) -> tuple[Plan, Path]:
-    # By name, so that jobs, which import this file, do not count the planner among their code.
-    plan = import_module("lapweave.pipeline.planning.planner").make_plan(settings)
-    text = json.dumps(vars(plan))
-    path = PLANS / f"{key}-{digest(text)}.json"
-    write_text(path, text)
-    return plan, path

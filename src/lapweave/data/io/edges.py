@@ -10,8 +10,7 @@ from lapweave._utils.errors import InputError, unknown
 from lapweave.data.io.arrays import holds_arrays, read_arrays
 from lapweave.data.io.parsing import numbers
 from lapweave.data.io.tables import Table, plain, read_table
-from lapweave.numerics.arrays import Array
-from lapweave.numerics.weights import as_edge_weights
+from lapweave.numerics.arrays import Array, as_edge_weights
 
 LINKS = {"must": 1, "must link": 1, "cannot": 0, "cannot link": 0}
 

@@ -6,20 +6,18 @@ import numpy as np
 
 from lapweave._utils.caching import shared
 from lapweave.core.graph import Points
-from lapweave.numerics.arrays import Array, Features, dense
+from lapweave.numerics.arrays import Array, dense
+from lapweave.numerics.transforms import Linear, principal_axes
 
 KEPT_VARIANCE = 0.95
 
 
 @dataclass(frozen=True, eq=False)
-class Projection:
-    center: Array
-    axes: Array  # d by m, the most useful first
+class Projection(Linear):
+    """A linear map whose most useful axes come first."""
+
     projected: Array  # the fitted points along them
     variances: Array
-
-    def __call__(self, X: Features) -> Array:
-        return (dense(X) - self.center) @ self.axes
 
     def first(self, count: int | None) -> "Projection":
         """The leading axes; by default, those that hold 95% of the variance."""
@@ -34,15 +32,6 @@ class Projection:
     def then(self, rotation: Array) -> "Projection":
         projected = self.projected @ rotation
         return Projection(self.center, self.axes @ rotation, projected, projected.var(axis=0))
-
-
-def principal_axes(Z: Array) -> tuple[Array, Array]:
-    """The non-zero variances of centered rows, falling, and their directions."""
-    wide = Z.shape[1] > len(Z)
-    values, V = np.linalg.eigh(Z @ Z.T if wide else Z.T @ Z)
-    rank = max(1, int(np.sum(values > 1e-10 * values[-1])))
-    values, V = np.maximum(values[::-1][:rank], 1e-300), np.ascontiguousarray(V[:, ::-1][:, :rank])
-    return values / len(Z), Z.T @ V / np.sqrt(values) if wide else V
 
 
 @shared()

@@ -46,7 +46,7 @@ def adopt(path: str) -> Part:
 
     options = [p.replace(kind=p.KEYWORD_ONLY, annotation=p.empty) for p in parameters.values()]
     fit.__signature__ = inspect.Signature(options)  # type: ignore[attr-defined]
-    return Part(path, "learner", fit, source=__file__)
+    return Part(path, "learner", fit, __file__)
 
 
 def _takes_unlabeled(model: Any, X: Features, y: Labels) -> bool:

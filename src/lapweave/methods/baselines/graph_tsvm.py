@@ -16,7 +16,7 @@ from lapweave.numerics.arrays import Array, Labels, one_hot
 COLUMNS = 128
 
 
-@learner("graph_tsvm", matrix="unused", batched=True)
+@learner("graph_tsvm", matrix="unused", batched=True, dense_up_to=np.inf)
 def graph_transductive_svm(
     graph: Graph,
     Y: Labels,

@@ -7,8 +7,9 @@ from lapweave.core.graph import Graph, Points
 from lapweave.core.options import Count
 from lapweave.core.registry import learner
 from lapweave.methods.baselines._nearest import nearest_label
-from lapweave.methods.baselines._projections import Projection, principal_axes, principal_components
+from lapweave.methods.baselines._projections import Projection, principal_components
 from lapweave.numerics.arrays import Labels, one_hot
+from lapweave.numerics.transforms import principal_axes
 
 SHRINKAGE = 0.1
 

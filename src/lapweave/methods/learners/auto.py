@@ -5,7 +5,13 @@ from lapweave.methods.learners._auto.model import fit_auto
 from lapweave.numerics.arrays import Labels
 
 
-@learner("auto", matrix="unused")
+@learner(
+    "auto",
+    matrix="unused",
+    records=("estimated_accuracy",),
+    dense_up_to=8000,
+    bytes_per_point=50_000,
+)
 def automatic(graph: Graph, y: Labels, *, exact: bool = False, lean: bool | None = None) -> Fit:
     """Blend graphs, kernels and feature scalings by how well each predicts held-out labels.
 

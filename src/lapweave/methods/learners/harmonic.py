@@ -48,7 +48,7 @@ def leave_one_out(graph: Graph, y: Labels, settings: Sequence[Options]) -> list[
     return results
 
 
-@learner("harmonic", batched=True, validate=leave_one_out)
+@learner("harmonic", batched=True, validate=leave_one_out, dense_up_to=direct.DENSE_UP_TO)
 def transductive_solve(
     graph: Graph,
     Y: Labels,

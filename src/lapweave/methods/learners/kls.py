@@ -9,7 +9,7 @@ from lapweave.core.fit import Fit
 from lapweave.core.graph import Graph
 from lapweave.core.options import Options
 from lapweave.core.registry import learner
-from lapweave.methods.kernels import EXACT_UP_TO
+from lapweave.methods.kernels import EXACT_UP_TO, KERNEL_FACTS
 from lapweave.methods.learners._deformed_kernel import fit_loss, kernels_on, setting_of, targets
 from lapweave.numerics.arrays import Array, Labels
 
@@ -44,7 +44,7 @@ def leave_one_out(graph: Graph, y: Labels, settings: Sequence[Options]) -> Array
     return scores
 
 
-@learner("kls", matrix="optional", validate=leave_one_out, options_of=setting_of)
+@learner("kls", matrix="optional", validate=leave_one_out, options_of=setting_of, **KERNEL_FACTS)
 def kernel_least_squares(graph: Graph, y: Labels, **options: Any) -> Fit:
     """Fit a kernel expansion to ±1 targets by least squares. It predicts new points."""
     setting, rows = setting_of(graph, **options), np.flatnonzero(y >= 0)

@@ -9,6 +9,7 @@ import numpy as np
 from lapweave.core.fit import Fit
 from lapweave.core.graph import Graph
 from lapweave.core.registry import learner
+from lapweave.methods.kernels import KERNEL_FACTS
 from lapweave.methods.learners._deformed_kernel import cross_validation, fit_loss, setting_of
 from lapweave.numerics.arrays import Array, Labels
 from lapweave.numerics.compiling import compiled
@@ -32,7 +33,11 @@ def logistic_path(
 
 
 @learner(
-    "logistic", matrix="optional", validate=cross_validation(logistic_path), options_of=setting_of
+    "logistic",
+    matrix="optional",
+    validate=cross_validation(logistic_path),
+    options_of=setting_of,
+    **KERNEL_FACTS,
 )
 def logistic_regression(graph: Graph, y: Labels, **options: Any) -> Fit:
     """Fit a kernel expansion with the logistic loss. It predicts new points."""

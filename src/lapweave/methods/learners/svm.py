@@ -9,6 +9,7 @@ import numpy as np
 from lapweave.core.fit import Fit
 from lapweave.core.graph import Graph
 from lapweave.core.registry import learner
+from lapweave.methods.kernels import KERNEL_FACTS
 from lapweave.methods.learners._deformed_kernel import cross_validation, fit_loss, setting_of
 from lapweave.numerics.arrays import Array, Labels
 from lapweave.numerics.compiling import compiled
@@ -36,7 +37,13 @@ def hinge_path(
         previous = C
 
 
-@learner("svm", matrix="optional", validate=cross_validation(hinge_path), options_of=setting_of)
+@learner(
+    "svm",
+    matrix="optional",
+    validate=cross_validation(hinge_path),
+    options_of=setting_of,
+    **KERNEL_FACTS,
+)
 def support_vector_machine(graph: Graph, y: Labels, **options: Any) -> Fit:
     """Fit a kernel expansion with the hinge loss and a free intercept. It predicts new points."""
     return fit_loss(partial(hinge_path, tolerance=1e-7, sweeps=10_000), graph, y, options)

@@ -6,7 +6,7 @@ from lapweave.core.graph import Graph
 from lapweave.core.registry import modifier
 
 
-@modifier("cannot_link", takes_pairs=True)
+@modifier("cannot_link", takes_pairs=True, records=("constraints_acted",))
 def flip_cannot_links(graph: Graph, supervision: Supervision) -> Graph:
     """Flip the sign of the edges between cannot-link pairs: L ∘ S.
 

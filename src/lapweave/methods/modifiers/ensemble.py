@@ -16,7 +16,7 @@ SETTLED = 1e-3
 LEAST_TOTAL = 0.1
 
 
-@modifier("ensemble")
+@modifier("ensemble", builds_matrices=True)
 def learned_ensemble(
     graph: Graph,
     supervision: Supervision,

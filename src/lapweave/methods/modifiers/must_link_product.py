@@ -9,7 +9,7 @@ from lapweave.numerics.arrays import dense
 from lapweave.numerics.weights import laplacian
 
 
-@modifier("must_link_product", takes_pairs=True)
+@modifier("must_link_product", takes_pairs=True, dense_up_to=np.inf, records=("constraints_acted",))
 def multiply_by_must_links(
     graph: Graph, supervision: Supervision, *, alpha: NonNegative = 1.0
 ) -> Graph:

@@ -5,7 +5,7 @@ from lapweave.core.registry import modifier
 from lapweave.numerics.weights import laplacian
 
 
-@modifier("must_link_sum", takes_pairs=True)
+@modifier("must_link_sum", takes_pairs=True, records=("constraints_acted",))
 def add_must_links(graph: Graph, supervision: Supervision, *, alpha: NonNegative = 1.0) -> Graph:
     """Add the Laplacian of the must-link pairs: L + α L_M."""
 

@@ -9,7 +9,7 @@ from lapweave.numerics.neighbors.search import Neighbors
 from lapweave.patches import sum_patches
 
 
-@regularizer("hplap")
+@regularizer("hplap", dense_up_to=np.inf)
 def hypergraph_p_laplacian(
     X: Features, neighbors: Neighbors, *, p: Exponent = 2.5, steps: Steps = 1
 ) -> Matrix:

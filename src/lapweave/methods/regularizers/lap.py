@@ -2,10 +2,10 @@ from lapweave.core.options import Positive
 from lapweave.core.registry import regularizer
 from lapweave.numerics.arrays import Features, Matrix
 from lapweave.numerics.neighbors.search import Neighbors
-from lapweave.numerics.weights import heat_weights, laplacian
+from lapweave.numerics.weights import HEAT_OPTIONS, heat_weights, laplacian
 
 
-@regularizer("lap", takes_graph=True)
+@regularizer("lap", takes_graph=True, weight_options=HEAT_OPTIONS)
 def graph_laplacian(
     X: Features,
     neighbors: Neighbors,

@@ -2,10 +2,10 @@ from lapweave.core.options import Positive
 from lapweave.core.registry import regularizer
 from lapweave.numerics.arrays import Features, Matrix
 from lapweave.numerics.neighbors.search import Neighbors
-from lapweave.numerics.weights import heat_weights, normalized_laplacian
+from lapweave.numerics.weights import HEAT_OPTIONS, heat_weights, normalized_laplacian
 
 
-@regularizer("nlap", takes_graph=True)
+@regularizer("nlap", takes_graph=True, weight_options=HEAT_OPTIONS)
 def normalized_graph_laplacian(
     X: Features,
     neighbors: Neighbors,

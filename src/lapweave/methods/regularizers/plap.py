@@ -1,13 +1,15 @@
+from math import inf
+
 from lapweave._utils.caching import remember
 from lapweave.core.options import Positive
 from lapweave.core.registry import regularizer
 from lapweave.methods.regularizers._p_embedding import Exponent, Start, Steps, p_laplacian
 from lapweave.numerics.arrays import Features, Matrix
 from lapweave.numerics.neighbors.search import Neighbors
-from lapweave.numerics.weights import heat_weights
+from lapweave.numerics.weights import HEAT_OPTIONS, heat_weights
 
 
-@regularizer("plap", takes_graph=True)
+@regularizer("plap", takes_graph=True, weight_options=HEAT_OPTIONS, dense_up_to=inf)
 def graph_p_laplacian(
     X: Features,
     neighbors: Neighbors,

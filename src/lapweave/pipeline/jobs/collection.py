@@ -6,36 +6,37 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lapweave._utils.locations import PACKAGE, PIPELINE
+from lapweave._utils.environment import combined
+from lapweave._utils.locations import PACKAGE, SCRIPTS
 from lapweave.config.formatting import as_text, sort_key
-from lapweave.data.splits import HELD_OUT, Splits
+from lapweave.data.splits import HELD_OUT
 from lapweave.pipeline.jobs.job import Job
+from lapweave.pipeline.plan import Plan
+from lapweave.pipeline.recipes import CurveFiles, SummaryRecipe
 from lapweave.pipeline.store import hdf5
-from lapweave.pipeline.store.digests import digest
+from lapweave.pipeline.store.datasets import read_splits
+from lapweave.pipeline.store.digests import digest, digest_meaning
 from lapweave.pipeline.store.validity import Validity
-from lapweave.report.manifest import FORMAT, combined
+from lapweave.report.manifest import FORMAT
 from lapweave.report.results import CELL, NOT_OPTIONS, Results
 
 
 def collect(job: Job) -> Results:
-    rows, options, timing, curves = [], set[str](), [], job.recipe["curves"]
-    for number, curve in enumerate(curves):
-        evaluation = job.upstream(f"curve{number}")
-        names = {key: curve[key] for key in ("dataset", "method", "sweep")}
-        own = hdf5.get(evaluation.output, "rows")
-
-        matrices = evaluation.inputs.get("matrices")
-        timing.append(
-            names
-            | {
-                "cells": len(own),
-                "matrix_seconds": hdf5.get(matrices, "seconds") if matrices else 0.0,
-                "fit_seconds": sum(row.pop("seconds") for row in own),
-            }
-        )
-        for row in sorted(
-            own, key=lambda row: (sort_key(row["value"]), sort_key(row["labeled"]), row["repeat"])
-        ):
+    recipe = job.recipe(SummaryRecipe)
+    rows, timing = [], []
+    options: set[str] = set()
+    for curve in recipe.curves:
+        names = {"dataset": curve.dataset, "method": curve.method, "sweep": curve.sweep}
+        own = hdf5.get(job.root / curve.file, "rows")
+        seconds = {
+            "matrix_seconds": hdf5.get(job.root / curve.matrices, "seconds")
+            if curve.matrices
+            else 0.0,
+            "fit_seconds": sum(row.pop("seconds") for row in own),
+        }
+        timing.append(names | {"cells": len(own)} | seconds)
+        own.sort(key=lambda row: (sort_key(row["value"]), sort_key(row["labeled"]), row["repeat"]))
+        for row in own:
             given = {
                 f"option:{k}" if k in NOT_OPTIONS or k in row else k: as_text(v)
                 for k, v in row.pop("options").items()
@@ -43,47 +44,31 @@ def collect(job: Job) -> Results:
             options |= given.keys()
             rows.append(row | given | names)
 
-    (experiment,) = job.recipe["config"]["experiments"].values()
-    metrics = [name for name in experiment.get("metrics", ["accuracy"]) if name != "ap"]
     scores = pd.DataFrame(rows)
-    first = [
-        *CELL,
-        "n_labeled",
-        *sorted(options),
-        *metrics,
-        "unreached",
-        "status",
-        "marks",
-        "tuned",
-    ]
+    outcome = [*recipe.metrics, "unreached", "status", "marks", "tuned"]
+    first = [*CELL, "n_labeled", *sorted(options), *outcome]
     scores = scores.reindex(columns=[*first, *sorted(set(scores.columns) - set(first))])
-    stored = sorted(job.lineage() - {job.key})
+    stored = sorted(job.plan.lineage(job.key) - {job.key})
+    by_dataset = {curve.dataset: curve for curve in recipe.curves}
+    headers = [hdf5.get(job.root / source, "header") for source in set(job.planned.sources)]
     manifest = {
         "format": FORMAT,
-        "experiment": job.recipe["experiment"],
-        "config": _finite(job.recipe["config"]),
-        "metrics": metrics,
+        **_finite(recipe.model_dump(exclude_defaults=True)),
         "cells": len(scores),
         "failed": int((scores["status"] != "ok").sum()),
-        "datasets": {
-            name: _described(job.root, curve)
-            for name, curve in {c["dataset"]: c for c in curves}.items()
-        },
-        "curves": curves,
-        "figures": job.recipe["figures"],
+        "datasets": {name: _described(job.root, curve) for name, curve in by_dataset.items()},
         "store": stored,
-        **_code(job, stored),
+        **_sources(job.plan, stored),
+        **combined([header["made_with"] for header in headers]),
     }
-    headers = [hdf5.get(file, "header") for file in set(job.inputs.values())]
-    made_with = combined([header["made_with"] for header in headers])
-    return Results(scores, manifest | made_with, pd.DataFrame(timing))
+    return Results(scores, manifest, pd.DataFrame(timing))
 
 
-def _described(root: Path, curve: dict[str, str]) -> dict[str, Any]:
+def _described(root: Path, curve: CurveFiles) -> dict[str, Any]:
     (n, d), classes, fingerprint, header = hdf5.get_all(
-        root / curve["features"], ["shape", "classes", "fingerprint", "header"]
+        root / curve.features, ["shape", "classes", "fingerprint", "header"]
     )
-    splits = Splits.read(root / curve["splits"])
+    splits = read_splits(root / curve.splits)
     return {
         "base": header["recipe"]["spec"].get("base"),
         "points": n,
@@ -95,29 +80,23 @@ def _described(root: Path, curve: dict[str, str]) -> dict[str, Any]:
     }
 
 
-def _code(job: Job, stored: list[str]) -> dict[str, dict[str, str]]:
-    """The digest of each file behind the scores; the package's are named from its folder."""
-    homes = {PIPELINE / "workflow" / "scripts": "scripts", PACKAGE: ""}
-    code, data_files = {}, {}
-    plugin_files: dict[str, str] = {}
-    for key in stored:
-        planned = job.plan.jobs[key]
-        plugin_files |= Validity.of(key).reads
-        for path in planned["reads"]:
-            home = next(filter(Path(path).is_relative_to, homes), None)
-            if home:
-                name = Path(homes[home], Path(path).relative_to(home)).as_posix()
-                code[name] = job.plan.digests[path]
-            elif planned["rule"] == "featurize":
-                data_files[path] = job.plan.digests[path]
-            else:
-                plugin_files[path] = job.plan.digests[path]
+def _sources(plan: Plan, stored: list[str]) -> dict[str, dict[str, str]]:
+    """The digest of each file behind the scores. The package's are named from its folder."""
+    jobs = [plan.jobs[key] for key in stored if plan.jobs[key].rule != "fetch"]
+    code = {Path(path) for key in {job.code for job in jobs} for path in plan.code[key]}
+    data = {path for job in jobs if job.rule == "featurize" for path in job.users_files}
+    plugins = {path for job in jobs for path in job.users_files} - data
+    plugins.update(*(Validity.of(key).reads for key in stored))
     return {
-        "code": code,
-        "data_files": data_files,
+        "code": {_in_package(path): digest_meaning(path) for path in code},
+        "data_files": {path: plan.digests[path] for path in data},
         # A plugin may have looked for a file that does not exist.
-        "plugin_files": {path: digest for path, digest in plugin_files.items() if digest},
+        "plugin_files": {path: found for path in plugins if (found := digest_meaning(Path(path)))},
     }
+
+
+def _in_package(path: Path) -> str:
+    return path.relative_to(SCRIPTS.parent if path.parent == SCRIPTS else PACKAGE).as_posix()
 
 
 def _finite(value: Any) -> Any:

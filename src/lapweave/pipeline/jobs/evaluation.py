@@ -18,14 +18,15 @@ from lapweave.core.options import Options
 from lapweave.data.dataset import Dataset, pairs_among
 from lapweave.data.splits import Amount, Splits
 from lapweave.numerics.arrays import UNLABELED, Array, Labels
-from lapweave.pipeline.jobs.training_sets import Stage
+from lapweave.pipeline.jobs.training_sets import TrainingSet
+from lapweave.pipeline.recipes import Condition, CurveRecipe, Tuning
 from lapweave.selection.metrics import METRICS, average_precisions
 from lapweave.selection.tuning import Choice, can_validate, settings_of, tune
 
 Row = dict[str, Any]
 CELL_COLUMNS = (
-    *("dataset", "method", "sweep", "value", "labeled", "repeat", "n_labeled", "options"),
-    *("unreached", "status", "marks", "tuned", "validation", "seconds"),
+    "dataset method sweep value labeled repeat n_labeled options unreached status marks "
+    "tuned validation seconds"
 )
 
 
@@ -38,60 +39,67 @@ class Outcome:
 
 @dataclass
 class Evaluation:
-    recipe: dict[str, Any]
+    recipe: CurveRecipe
     dataset: Dataset
     splits: Splits
-    stage: Stage
+    training: TrainingSet
     failed: Callable[[BaseException], str]  # logs a failure, and gives its cause
     _pairs: dict[tuple[int, float | None], Pairs | None] = field(default_factory=dict)
     _choices: dict[str, list[Choice]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.method = Method.named(self.recipe["method"])
-        self.metric = self.recipe["metrics"][0]
+        self.method = Method.named(self.recipe.method)
+        self.grid = self.recipe.tuning.grid if self.recipe.tuning else {}
+        self.metric = self.recipe.metrics[0]
         self._label_type = np.min_scalar_type(-len(self.dataset.classes))
 
-    def run(self, cell: dict[str, Any]) -> list[Outcome]:
-        """One outcome for each of the stage's repeats."""
-        started, amount, options = work_seconds(), cell["labeled"], cell["options"]
-        if "tune" not in self.recipe:
-            outcomes = self._fit(self.stage.repeats, amount, options)
-        elif self.recipe["select"] == "oracle":
+    def run(self, condition: Condition) -> list[Outcome]:
+        """One outcome for each of the training set's repeats."""
+        amount, options, tuning = condition.labeled, condition.options, self.recipe.tuning
+        started = work_seconds()
+        if tuning is None:
+            outcomes = self._fit(self.training.repeats, amount, options)
+        elif tuning.select == "oracle":
             outcomes = self._best_in_hindsight(amount, options)
         else:
-            outcomes = self._tuned(amount, options)
-        seconds = (work_seconds() - started) / len(outcomes)
+            outcomes = self._tuned(amount, options, tuning)
+        shared = {
+            "value": condition.value,
+            "labeled": as_text(amount),
+            "seconds": (work_seconds() - started) / len(outcomes),
+            "marks": ", ".join(self._marks(options)),
+        }
         for outcome in outcomes:
-            outcome.row |= {"value": cell["value"], "labeled": as_text(amount), "seconds": seconds}
-            outcome.row["marks"] = ", ".join(self._marks(options))
+            outcome.row |= shared
         return outcomes
 
     def _marks(self, options: Options) -> Iterator[str]:
         """The ways in which hidden labels reached the method."""
-        if self.recipe.get("select") == "oracle":
+        if self.recipe.tuning and self.recipe.tuning.select == "oracle":
             yield "oracle"
         yield from self._points(options).marks
         if options.get("side"):
             yield "drawn pairs"
 
     def _points(self, options: Options) -> Points:
-        return self.stage.points_for([options, self.recipe.get("tune")])
+        return self.training.points_for([options, self.grid])
 
     def _best_in_hindsight(self, amount: Amount, options: Options) -> list[Outcome]:
         best: list[Outcome] = []
-        for setting in settings_of(self.recipe["tune"]):
-            outcomes = self._fit(self.stage.repeats, amount, options | setting)
+        for setting in settings_of(self.grid):
+            outcomes = self._fit(self.training.repeats, amount, options | setting)
             pairs = zip(best or outcomes, outcomes, strict=True)
             best = [
                 max(pair, key=lambda outcome: outcome.row.get(self.metric, -1)) for pair in pairs
             ]
         return best
 
-    def _tuned(self, amount: Amount, options: Options) -> list[Outcome]:
-        outcomes, alike = [], defaultdict[str, dict[int, Choice]](dict)
-        tuned_at = self.recipe["tune_at"] or amount
-        chosen = self._choose(tuned_at, options)
-        for repeat, choice in zip(self.stage.repeats, chosen, strict=True):
+    def _tuned(self, amount: Amount, options: Options, tuning: Tuning) -> list[Outcome]:
+        outcomes = []
+        alike = defaultdict[str, dict[int, Choice]](dict)  # repeats that chose the same options
+        tuned_at = tuning.labeled or amount
+        chosen = self._choose(tuned_at, options, tuning.search == "axes")
+        for repeat, choice in zip(self.training.repeats, chosen, strict=True):
             if choice.failure:
                 outcomes.append(self._failed(repeat, amount, options, choice.failure))
             else:
@@ -106,24 +114,25 @@ class Evaluation:
                 outcomes.append(outcome)
         return sorted(outcomes, key=lambda outcome: outcome.row["repeat"])
 
-    def _choose(self, amount: Amount, options: Options) -> list[Choice]:
-        repeats = self.stage.repeats
+    def _choose(self, amount: Amount, options: Options, by_axis: bool) -> list[Choice]:
+        repeats = self.training.repeats
         if (key := as_text([amount, options])) not in self._choices:
             self._choices[key] = tune(
                 self.method,
                 self._points(options),
                 np.array([self.splits.labels(repeat, amount) for repeat in repeats]),
                 options,
-                self.recipe["tune"],
+                self.grid,
                 METRICS[self.metric],
                 [self._pairs_of(repeat, options) for repeat in repeats],
-                by_axis=self.recipe["search"] == "axes",
+                by_axis,
             )
         return self._choices[key]
 
     def _fit(self, repeats: list[int], amount: Amount, options: Options) -> list[Outcome]:
         Y = np.array([self.splits.labels(repeat, amount) for repeat in repeats])
-        pairs, outcomes = [self._pairs_of(repeat, options) for repeat in repeats], list[Outcome]()
+        pairs = [self._pairs_of(repeat, options) for repeat in repeats]
+        outcomes: list[Outcome] = []
         while (done := len(outcomes)) < len(repeats):  # after a failure, go on with the next split
             try:
                 fits = self.method.fit(self._points(options), Y[done:], options, pairs[done:])
@@ -136,28 +145,26 @@ class Evaluation:
         return outcomes
 
     def _score(self, fit: Fit, y: Labels) -> Outcome:
-        inside, truth = self.stage.inside, self.dataset.y
+        inside, truth = self.training.inside, self.dataset.y
         scores, scored = fit.scores, (y < 0) & (truth[inside] >= 0)
         if not inside.all():
-            if fit.extend is None or self.stage.held_out is None:
+            if fit.extend is None or self.training.held_out is None:
                 raise InputError("held-out points need features, and the data is only a graph")
             scores, scored = np.empty((len(truth), len(fit.classes))), ~inside & (truth >= 0)
-            scores[inside], scores[~inside] = fit.scores, fit.extend(self.stage.held_out)
-        predicted, judged = (
-            decide(scores, fit.classes),
-            (truth[scored], scores[scored], fit.classes),
-        )
+            scores[inside], scores[~inside] = fit.scores, fit.extend(self.training.held_out)
+        predicted = decide(scores, fit.classes)
+        judged = truth[scored], scores[scored], fit.classes
         unreached = int(np.sum(predicted[scored] == UNLABELED))
         # The built-in solve is exact, so its zeros are a result; another's are a breakdown.
         if unreached == scored.sum() and not self.method.learner.is_built_in:
             raise InputError("it gave no scores to any scored point; its kernel may be too narrow")
         # A method's notes must not pass for the columns that it is judged by.
-        taken = {*CELL_COLUMNS, *METRICS}
+        taken = {*CELL_COLUMNS.split(), *METRICS}
         row = {
             f"note:{k}" if k in taken or k.startswith("ap:") else k: v for k, v in fit.notes.items()
         }
         row["unreached"] = unreached
-        for name in self.recipe["metrics"]:
+        for name in self.recipe.metrics:
             if name == "ap":
                 row |= {
                     f"ap:{self.dataset.classes[c]}": ap
@@ -175,7 +182,7 @@ class Evaluation:
         return Outcome(row | {"status": f"failed: {self.failed(error)}"}, nothing, nothing >= 0)
 
     def _described(self, repeat: int, y: Labels, options: Options) -> Row:
-        tuned = " ".join(self.recipe.get("tune", ()))
+        tuned = " ".join(self.grid)
         return {
             "repeat": repeat,
             "n_labeled": int(np.sum(y >= 0)),
@@ -187,9 +194,9 @@ class Evaluation:
         if "side" not in self.method.options:
             return None
         if (key := (repeat, options.get("side"))) not in self._pairs:
-            inside, pairs = self.stage.inside, None
+            inside, pairs = self.training.inside, None
             if key[1] is not None:
-                rng = np.random.default_rng([self.recipe["seed"], repeat, 1])
+                rng = np.random.default_rng([self.recipe.seed, repeat, 1])
                 pairs = draw_pairs(self.dataset.y[inside], key[1], rng)
             elif self.dataset.pairs is not None:
                 given = pairs_among(self.dataset.pairs, np.flatnonzero(inside))

@@ -4,43 +4,50 @@ import errno
 import sys
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
+
+import h5py
+from pydantic import BaseModel
 
 from lapweave._utils.clock import work_seconds
 from lapweave._utils.errors import FATAL, InputError, MachineError, cause_of, is_repeatable
 from lapweave.data.io.listing import files_under
 from lapweave.pipeline.jobs.plugin_reads import ReadFiles
-from lapweave.pipeline.plan import Plan
+from lapweave.pipeline.plan import Plan, PlannedJob
+from lapweave.pipeline.store import hdf5
 from lapweave.pipeline.store.lock import end_with_the_run
 from lapweave.pipeline.store.stamps import remove_outdated, write_stamp
 from lapweave.pipeline.store.validity import Validity
 
+R = TypeVar("R", bound=BaseModel)
 RUN_AGAIN = "changed during the run; run again"
+
+_read_plan = cache(Plan.read)  # the fork server reads it once for all jobs
 
 
 @dataclass
 class Job:
     plan: Plan
-    key: str
+    key: str  # its output, as the plan names it
     root: Path  # of data/ and results/; a workflow that uses this one as a module may move them
     validity: Validity = field(default_factory=Validity)
     _logged: set[str] = field(default_factory=set)
 
-    @property
-    def recipe(self) -> dict[str, Any]:
-        return self.plan.jobs[self.key]["recipe"]
+    @classmethod
+    def making(cls, plan_file: str, output: str) -> "Job":
+        plan = _read_plan(Path(plan_file))
+        key = next((key for key in plan.jobs if output.endswith(key)), None)
+        if key is None:
+            raise InputError(f"the config's files {RUN_AGAIN}")
+        return cls(plan, key, Path(output.removesuffix(key)))
 
     @property
-    def rule(self) -> str:
-        return self.plan.jobs[self.key]["rule"]
-
-    @property
-    def reads(self) -> list[str]:
-        return self.plan.jobs[self.key]["reads"]
+    def planned(self) -> PlannedJob:
+        return self.plan.jobs[self.key]
 
     @property
     def output(self) -> Path:
@@ -48,14 +55,11 @@ class Job:
 
     @property
     def inputs(self) -> dict[str, Path]:
-        return {name: self.root / key for name, key in self.plan.jobs[self.key]["inputs"].items()}
+        """The input in each role, for the jobs that have one of each."""
+        return {role: self.root / source for role, (source,) in self.planned.inputs.items()}
 
-    def upstream(self, name: str) -> "Job":
-        return Job(self.plan, self.plan.jobs[self.key]["inputs"][name], self.root)
-
-    def lineage(self) -> set[str]:
-        """This job and all that lead to it."""
-        return {self.key}.union(*(self.upstream(name).lineage() for name in self.inputs))
+    def recipe(self, kind: type[R]) -> R:
+        return kind.model_validate(self.planned.recipe)
 
     def failed(self, error: BaseException) -> str:
         """Log a method's failure, and return its cause. One that may pass is tried next run."""
@@ -69,24 +73,23 @@ class Job:
         return cause
 
     @contextmanager
-    def storing(self) -> Iterator[Any]:
+    def storing(self, runs_users_code: bool = False) -> Iterator[h5py.File]:
         """Write the job's stored file, which is kept only if nothing it read changed meanwhile."""
-        from lapweave.pipeline.store import hdf5
-
-        watched = ReadFiles() if self.recipe.get("users_code") else None
-        with hdf5.writing(self.output, self.recipe) as file, work_seconds.skipping_imports():
-            yield file
-            self.validity.reads = watched.close() if watched else {}
+        with hdf5.writing(self.output, self.planned.recipe) as file:
+            watcher = ReadFiles() if runs_users_code else nullcontext()
+            with watcher as watched, work_seconds.skipping_imports():
+                yield file
+            self.validity.reads = watched.digests if watched else {}
             self.check_sources()
             self.validity.save(self.key)
 
     @contextmanager
     def stamping(self) -> Iterator[Path]:
-        """Write files of fixed names into a folder, under a stamp that lists their lineage."""
+        """Write files of fixed names into a folder, and then the stamp that stands for them."""
         remove_outdated(self.output, self.key)
         yield self.output.parent
         self.check_sources()
-        write_stamp(self.output, self.lineage(), self.plan.jobs[self.key]["files"])
+        write_stamp(self.output, self.plan.lineage(self.key), self.planned.files)
 
     def check_sources(self) -> None:
         """Stop if the code or the data is not, or was not all along, what the name stands for."""
@@ -101,20 +104,8 @@ class Job:
         return self._times()
 
     def _times(self) -> dict[str, list[int]]:
-        return {
-            path: [f.stat().st_mtime_ns for f in files_under(Path(path))] for path in self.reads
-        }
-
-
-def planned_job(plan_file: str, output: str) -> Job:
-    plan = _read_plan(Path(plan_file))
-    key = next((key for key in plan.jobs if output.endswith(key)), None)
-    if key is None:
-        raise InputError(f"the config's files {RUN_AGAIN}")
-    return Job(plan, key, Path(output.removesuffix(key)))
-
-
-_read_plan = cache(Plan.read)  # the fork server reads it once for all jobs
+        reads = self.plan.reads(self.key)
+        return {path: [f.stat().st_mtime_ns for f in files_under(Path(path))] for path in reads}
 
 
 @contextmanager
@@ -123,7 +114,7 @@ def running() -> Iterator[Job]:
     plan_file, output = sys.argv[1:3]
     end_with_the_run()
     try:
-        job = planned_job(plan_file, output)
+        job = Job.making(plan_file, output)
         job.check_sources()
         yield job
     except (InputError, MachineError) as error:

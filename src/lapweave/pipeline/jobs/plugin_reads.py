@@ -7,19 +7,19 @@ import os
 import site
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from lapweave._utils.locations import PACKAGE
-from lapweave.pipeline.store.digests import digest_path
+from lapweave.pipeline.store.digests import digest_meaning
 
 SYSTEM = ("/dev", "/etc", "/proc", "/sys", "/usr")
 
 
 class ReadFiles:
-    """From its creation until `close`, the digest of each user's file as it was first opened."""
+    """Within a `with` block, records each user's file as it is first opened for reading."""
 
     def __init__(self) -> None:
-        self._digests: dict[str, str] = {}
+        self.digests: dict[str, str] = {}  # by path from the working folder
         self._written: set[str] = set()
         self._listening = True
         others = [sys.prefix, sys.base_prefix, *site.getsitepackages(), site.getusersitepackages()]
@@ -28,12 +28,15 @@ class ReadFiles:
         # A project may itself lie in one of those, as under /usr/src.
         self._not_users = [folder for folder in folders if not Path.cwd().is_relative_to(folder)]
         self._not_users += [Path(os.__file__).resolve().parent]
-        sys.addaudithook(self._heard)
 
-    def close(self) -> dict[str, str]:
-        """Digests by path, relative to the working folder. What the code also wrote is no input."""
-        self._listening = False
-        return {path: value for path, value in self._digests.items() if path not in self._written}
+    def __enter__(self) -> Self:
+        sys.addaudithook(self._heard)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._listening = False  # an audit hook cannot be removed
+        for path in self._written:  # such as a log or a cache, which is no input
+            self.digests.pop(path, None)
 
     def _heard(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event != "open" or not self._listening or isinstance(arguments[0], int):
@@ -49,9 +52,9 @@ class ReadFiles:
             # cache it reads the source, which is then recorded.
             if file.suffix == ".pyc":
                 raise FileNotFoundError(path)
-        elif path not in self._digests and (file.is_file() or not file.exists()):
-            self._digests[path] = ""  # first, since taking the digest opens the file too
-            self._digests[path] = digest_path(file)
+        elif path not in self.digests and (file.is_file() or not file.exists()):
+            self.digests[path] = ""  # first, since taking the digest opens the file too
+            self.digests[path] = digest_meaning(file)
 
     def _is_users(self, file: Path) -> bool:
         is_ours = ".snakemake" in file.parts or "/results/store/" in file.as_posix()

@@ -1,140 +1,138 @@
-"""An experiment as curves: each is one method on one dataset along one axis."""
+"""Expanding an experiment into curves: each is one method on one dataset along one axis."""
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 from lapweave._utils.errors import InputError, unknown
 from lapweave.config.formatting import NO_SWEEP, as_position, as_text
 from lapweave.config.numbers import as_amount, as_values, require_cells
-from lapweave.config.schema import Config, Experiment, Settings, Variant
+from lapweave.config.schema import Cells, Config, Experiment, Settings
 from lapweave.config.validation import at, resolved_dataset
 from lapweave.core.method import Method
 from lapweave.core.option_checks import checked, checked_value
 from lapweave.core.options import Options
 from lapweave.core.registry import find, names
+from lapweave.data.splits import Amount
+from lapweave.pipeline.recipes import Condition, Tuning
 
 DEFAULT_LABELED = 5
-SEARCH_OPTIONS = frozenset(["k", "mutual", "metric", "within_groups", "t", "t_scale", "self_tuned"])
-
-
-@dataclass(frozen=True)
-class Cell:
-    """One point of a curve, which is run on every repeat."""
-
-    value: str
-    labeled: int | str
-    options: Options
 
 
 @dataclass(frozen=True)
 class Curve:
     dataset: str
-    name: str
+    name: str  # of the method, as the config lists it
     method: Method
     sweep: str
-    cells: list[Cell]
-    tune: dict[str, list[Any]]
-    select: str
-    train: int | str | None
+    conditions: list[Condition]
+    tuning: Tuning | None
+    train: Amount | None
+    has_given_graph: bool
 
 
 @dataclass(frozen=True)
-class Entrant:
+class ListedMethod:
+    """A name in an experiment's `methods`, with what its variant, if it is one, has fixed."""
+
     name: str
     method: Method
-    variant: Variant
-    pinned: Options
+    pinned: Options = field(default_factory=dict)
+    grid: dict[str, list[Any]] = field(default_factory=dict)
+    select: Literal["validation", "oracle"] | None = None
+    has_given_graph: bool = False
 
-    unused: frozenset[str] = frozenset()  # options that mean nothing on this dataset
-
-    def having(self, key: str) -> str | None:
+    def option_for(self, key: str) -> str | None:
         """The option that a key such as `k` or `t/mu` means for this method."""
-        options = self.method.options.keys() - self.unused
+        unused = self.method.search_options if self.has_given_graph else ()
+        options = self.method.options.keys() - unused
         return next((name for name in key.split("/") if name in options), None)
 
-    def on_own_graph(self) -> "Entrant":
-        if self.method.regularizer and self.method.regularizer.takes_graph:
-            return replace(self, unused=SEARCH_OPTIONS)
-        return self
-
-    def taking(self, given: dict[str, Any]) -> dict[str, Any]:
+    def own_part(self, given: dict[str, Any]) -> dict[str, Any]:
+        """The given keys that this method has and has not pinned. `t` wins over `t/mu`."""
         named = {
-            self.having(key): value
-            for key, value in sorted(given.items(), key=lambda kv: "/" not in kv[0])
+            self.option_for(key): value
+            for key, value in sorted(given.items(), key=lambda item: "/" not in item[0])
         }
         return {name: value for name, value in named.items() if name and name not in self.pinned}
 
-    def each(self, option: str, values: list[Any]) -> list[Any]:
+    def checked(self, option: str, values: list[Any]) -> list[Any]:
         return [checked_value(self.method.options[option], value) for value in values]
 
 
-def repeats_of(experiment: Experiment) -> int:
-    return experiment.repeats or (12 if experiment.splits == "official" else 10)
-
-
 def curves_of(config: Config, experiment: Experiment) -> list[Curve]:
-    curves, everyone = list[Curve](), list[Entrant]()
+    curves, all_listed = list[Curve](), list[ListedMethod]()
     for dataset, own in sorted(experiment.datasets.items()):
         with at("methods"):
-            entrants = [
-                _entrant(config, name)
-                for name in sorted({*(own.methods or experiment.methods or ())})
-            ]
-            if not entrants:
+            methods = sorted({*(own.methods or experiment.methods or ())})
+            if not methods:
                 raise InputError("name at least one method")
+            listed = [_listed(config, name) for name in methods]
         with at("datasets"):
-            if "graph" in resolved_dataset(config, dataset):
-                entrants = [entrant.on_own_graph() for entrant in entrants]
+            if resolved_dataset(config, dataset).graph:
+                listed = [replace(method, has_given_graph=True) for method in listed]
         with at(f"datasets.{dataset}"):
-            _check_keys(own, entrants)
-        everyone += entrants
-        merged = {
-            key: getattr(experiment, key) | getattr(own, key) for key in ("set", "sweep", "tune")
-        }
-        settings = Settings.model_construct(**merged, train=own.train or experiment.train)
+            _check_keys(own, listed)
+        all_listed += listed
+        settings = Settings.model_construct(
+            set=experiment.set | own.set,
+            sweep=experiment.sweep | own.sweep,
+            tune=experiment.tune | own.tune,
+            train=own.train or experiment.train,
+        )
         amounts = _amounts(settings, experiment)
         values = sum(map(len, settings.sweep.values())) or 1
-        count = (
-            len(experiment.datasets)
-            * len(entrants)
-            * len(amounts)
-            * values
-            * repeats_of(experiment)
-        )
-        require_cells(count, "this experiment")
-        for entrant in entrants:
-            curves += _curves(dataset, entrant, settings, amounts, experiment.select)
-    _check_keys(experiment, everyone)
+        sizes = len(experiment.datasets), len(listed), len(amounts), values, experiment.repeat_count
+        require_cells(math.prod(sizes), "this experiment")
+        for method in listed:
+            curves += _curves(dataset, method, settings, amounts, experiment)
+    _check_keys(experiment, all_listed)
     return curves
 
 
-def _entrant(config: Config, name: str, seen: tuple[str, ...] = ()) -> Entrant:
+def chosen_curves(
+    experiment: str, curves: list[Curve], only: list[Cells], unmatched: set[int]
+) -> list[Curve]:
+    """Keep the conditions that `only` asks for, and strike its entries that do from `unmatched`."""
+    filters = [cells.model_dump(exclude_none=True).items() for cells in only]
+
+    def is_chosen(curve: Curve, condition: Condition) -> bool:
+        place = curve.dataset, curve.name, curve.sweep, condition.value, as_text(condition.labeled)
+        keys = dict(zip(Cells.model_fields, (experiment, *place), strict=True)).items()
+        matches = {number for number, wanted in enumerate(filters) if wanted <= keys}
+        unmatched.difference_update(matches)
+        return bool(matches)
+
+    kept = [
+        replace(curve, conditions=[c for c in curve.conditions if is_chosen(curve, c)])
+        for curve in curves
+    ]
+    return [curve for curve in kept if curve.conditions]
+
+
+def _listed(config: Config, name: str, seen: tuple[str, ...] = ()) -> ListedMethod:
     if name not in config.methods or name in seen:
         if not set(name) & set("+.") and name not in names():
             raise InputError(unknown("method", name, [*names(), *config.methods]))
-        return Entrant(name, Method.named(name), Variant(base=name), {})
+        return ListedMethod(name, Method.named(name))
     with at(name):
         own = config.methods[name]
-        base = _entrant(config, own.base, (*seen, name))
+        base = _listed(config, own.base, (*seen, name))
         pinned = checked(own.model_extra or {}, base.method.options)
         _check_keys(Settings(tune=own.tune), [base])
-        tune = {k: v for k, v in base.variant.tune.items() if k not in pinned} | own.tune
+        grid = {k: v for k, v in base.grid.items() if k not in pinned} | own.tune
         pinned = {k: v for k, v in base.pinned.items() if k not in own.tune} | pinned
-        if "members" in pinned:
-            members = (pinned["members"] or {}).items()
+        if pinned.get("members"):
             pinned["members"] = {
-                k: [checked({k: v}, base.method.graph_options)[k] for v in vs] for k, vs in members
+                option: [checked({option: v}, base.method.graph_options)[option] for v in values]
+                for option, values in pinned["members"].items()
             }
-        variant = Variant(base=own.base, tune=tune, select=own.select or base.variant.select)
-        return Entrant(name, base.method, variant, pinned)
+        return ListedMethod(name, base.method, pinned, grid, own.select or base.select)
 
 
-def _check_keys(settings: Settings, entrants: list[Entrant]) -> None:
-    options = {
-        name for entrant in entrants for name in entrant.method.options if entrant.having(name)
-    }
+def _check_keys(settings: Settings, listed: list[ListedMethod]) -> None:
+    options = {name for each in listed for name in each.method.options if each.option_for(name)}
     for section in ("set", "sweep", "tune"):
         valid = options | ({"labeled"} if section != "tune" else set())
         for key in getattr(settings, section):
@@ -142,16 +140,16 @@ def _check_keys(settings: Settings, entrants: list[Entrant]) -> None:
                 raise InputError(
                     f"{section}: no listed method has it: {unknown('option', key, valid)}"
                 )
-            # The other half of `t/mu` may have no taker here, but must be some method's option.
+            # No listed method needs to have the other half of `t/mu`, but some method must.
             if strays := set(key.split("/")) - valid:
                 known = valid.union(*(find(name).options for name in names()))
-                for stray in strays - known:
-                    raise InputError(f"{section}: {unknown('option', stray, known)}")
+                if strays - known:
+                    raise InputError(f"{section}: {unknown('option', min(strays - known), known)}")
     if "side" in settings.tune:
         raise InputError("tune: `side` is supervision, like `labeled`, so it cannot be tuned")
 
 
-def _amounts(settings: Settings, experiment: Experiment) -> list[int | str]:
+def _amounts(settings: Settings, experiment: Experiment) -> list[Amount]:
     """The amounts of labels around which the other axes are varied."""
     official = experiment.splits == "official"
     with at("labeled"):
@@ -159,51 +157,62 @@ def _amounts(settings: Settings, experiment: Experiment) -> list[int | str]:
         amounts = [as_amount(a) for a in as_values(settings.set.get("labeled", default))]
         used = [as_amount(a) for a in settings.sweep.get("labeled", [])]
     used += [] if list(settings.sweep) == ["labeled"] else amounts
-    if official and (set(used) - {10, 100} or settings.train or repeats_of(experiment) > 12):
+    if official and (set(used) - {10, 100} or settings.train or experiment.repeat_count > 12):
         raise InputError("splits: the 12 official splits have `labeled` 10 or 100, and no `train`")
     if experiment.splits == "group" and settings.train is None:
         raise InputError("splits: `group` needs `train`, the number or share of groups to train on")
-    if (small := experiment.tune_at) is not None:
+    if (few := experiment.tune_at) is not None:
         for amount in used:
-            nested = type(amount) is type(small) and (as_position(amount) or 0) >= (
-                as_position(small) or 0
-            )
-            if not nested or (official and amount != small):
-                raise InputError(f"tune_at: tuning at {small} would see labels that {amount} hides")
+            is_smaller = (as_position(amount) or 0) < (as_position(few) or 0)
+            if is_smaller or type(amount) is not type(few) or (official and amount != few):
+                raise InputError(f"tune_at: tuning at {few} would see labels that {amount} hides")
     return amounts
 
 
 def _curves(
-    dataset: str, entrant: Entrant, settings: Settings, amounts: list[int | str], select: str
+    dataset: str,
+    listed: ListedMethod,
+    settings: Settings,
+    amounts: list[Amount],
+    experiment: Experiment,
 ) -> Iterator[Curve]:
-    own_grid = entrant.taking(entrant.variant.tune)
     with at("set"):
-        fixed = checked(entrant.taking(settings.set), entrant.method.options) | entrant.pinned
+        fixed = checked(listed.own_part(settings.set), listed.method.options) | listed.pinned
     with at("tune"):
-        grid = {
-            name: entrant.each(name, values)
-            for name, values in (entrant.taking(settings.tune) | own_grid).items()
-        }
+        asked = listed.own_part(settings.tune) | listed.own_part(listed.grid)
+        grid = {name: listed.checked(name, asked[name]) for name in sorted(asked)}
         require_cells(math.prod(map(len, grid.values())), "this grid")
 
-    def curve(sweep: str, cells: list[Cell], swept: str | None = None) -> Curve:
-        tune = {name: grid[name] for name in sorted(grid) if name != swept}
-        how = entrant.variant.select or select
-        return Curve(dataset, entrant.name, entrant.method, sweep, cells, tune, how, settings.train)
+    def curve(axis: str, points: list[tuple[str, Amount, Options]], swept: str = "") -> Curve:
+        tuning = Tuning(
+            grid={name: values for name, values in grid.items() if name != swept},
+            select=listed.select or experiment.select,
+            search=experiment.search,
+            labeled=experiment.tune_at,
+        )
+        return Curve(
+            dataset,
+            listed.name,
+            listed.method,
+            axis,
+            [Condition(value=v, labeled=a, options=fixed | own) for v, a, own in points],
+            tuning if tuning.grid else None,
+            settings.train,
+            listed.has_given_graph,
+        )
 
-    unswept = not settings.sweep
+    is_flat = not settings.sweep  # a method that lacks an axis is a flat line on it
     for axis, values in sorted(settings.sweep.items()):
         if axis == "labeled":
-            yield curve(axis, [Cell(as_text(as_amount(v)), as_amount(v), fixed) for v in values])
-        elif not (taken := entrant.taking({axis: values})):
-            unswept = True  # the method is a flat line on this axis
-        else:
+            yield curve(axis, [(as_text(amount), amount, {}) for amount in map(as_amount, values)])
+        elif own := listed.own_part({axis: values}):
+            (option,) = own
             with at("sweep"):
-                (option,) = taken
-                pairs = list(zip(values, entrant.each(option, values), strict=True))
-            cells = [
-                Cell(as_text(given), a, fixed | {option: v}) for given, v in pairs for a in amounts
-            ]
-            yield curve(axis, cells, option)
-    if unswept:
-        yield curve(NO_SWEEP, [Cell("", amount, fixed) for amount in amounts])
+                pairs = zip(map(as_text, values), listed.checked(option, values), strict=True)
+            yield curve(
+                axis, [(text, a, {option: v}) for text, v in pairs for a in amounts], option
+            )
+        else:
+            is_flat = True
+    if is_flat:
+        yield curve(NO_SWEEP, [("", amount, {}) for amount in amounts])

@@ -2,14 +2,13 @@
 
 import re
 from collections import Counter
-from typing import Any
 
 from lapweave.config.formatting import NO_SWEEP
 from lapweave.config.schema import Experiment, Figure
 from lapweave.pipeline.planning.curves import Curve
 
 
-def figures_of(experiment: Experiment, curves: list[Curve]) -> dict[str, dict[str, Any]]:
+def figures_of(experiment: Experiment, curves: list[Curve]) -> dict[str, Figure]:
     figures, taken = {}, Counter[str]()
     for figure in _one_per_axis(experiment, curves):
         name = figure.name or re.sub(r"\W+", "-", f"{figure.kind} {figure.over or ''}".strip())
@@ -17,7 +16,7 @@ def figures_of(experiment: Experiment, curves: list[Curve]) -> dict[str, dict[st
         ending = "-samples" if figure.kind == "samples" and not name.endswith("samples") else ""
         taken[name] += 1
         number = f"-{taken[name]}" if taken[name] > 1 else ""
-        figures[name + number + ending] = figure.model_dump(exclude_defaults=True)
+        figures[name + number + ending] = figure
     return figures
 
 

@@ -8,17 +8,17 @@ from lapweave.config.schema import Claim, Experiment, Figure
 from lapweave.config.validation import at
 from lapweave.pipeline.planning.curves import Curve
 
-RECORDED = ("validation", "trace", "unreached", "constraints_acted", "estimated_accuracy")
+RECORDED_FOR_ALL = ("validation", "trace", "unreached")
 
 
-def check_scopes(experiment: Experiment, curves: list[Curve]) -> None:
+def check_references(experiment: Experiment, curves: list[Curve]) -> None:
     for number, claim in enumerate(experiment.claims):
         with at(f"claims.{number}"):
             rivals = claim.beats or claim.alike or claim.steadier_than or []
             _check(claim, [*claim.method, *rivals], experiment, curves)
             if claim.over is None and len({curve.sweep for curve in curves} - {NO_SWEEP}) > 1:
                 raise InputError("the experiment has several axes; name the claim's with `over`")
-            values = {cell.value for c in curves if c.sweep == claim.over for cell in c.cells}
+            values = {each.value for c in curves if c.sweep == claim.over for each in c.conditions}
             if claim.peaks_at is not None and claim.peaks_at not in map(as_position, values):
                 raise InputError(f"peaks_at: {unknown('value', as_text(claim.peaks_at), values)}")
     for number, figure in enumerate(experiment.figures or []):
@@ -50,10 +50,12 @@ def _check(
     _require(
         "axis", [scope.over] if scope.over else [], {curve.sweep for curve in curves} - {NO_SWEEP}
     )
-    amounts = {as_text(cell.labeled) for curve in curves for cell in curve.cells}
+    amounts = {as_text(each.labeled) for curve in curves for each in curve.conditions}
     _require("amount of labels", [as_text(scope.labeled)] if scope.labeled else [], amounts)
     if scope.metric and not (scope.metric.startswith("ap:") and "ap" in experiment.metrics):
-        _require("metric", [scope.metric], {*experiment.metrics, *RECORDED} - {"ap"})
+        recorded = {name for c in curves for part in c.method.parts for name in part.records}
+        columns = {*experiment.metrics, *RECORDED_FOR_ALL, *recorded} - {"ap"}
+        _require("metric", [scope.metric], columns)
 
 
 def _require(what: str, names: list[str], valid: Collection[str]) -> None:

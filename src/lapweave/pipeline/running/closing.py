@@ -11,8 +11,7 @@ from lapweave.pipeline.store.validity import Validity
 def closing_words(plan: Plan) -> tuple[list[str], bool]:
     """Lines for the user, and whether the run counts as a success."""
     lines, succeeded = [], True
-    for experiment in plan.experiments.values():
-        stamp = Path(experiment["summary"])
+    for stamp in map(Path, plan.outputs("summarize")):
         if stamp.exists():
             with (stamp.parent / "scores.csv").open(encoding="utf-8", newline="") as file:
                 rows = list(csv.DictReader(file))

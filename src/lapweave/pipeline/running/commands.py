@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Thread
 
-from lapweave._utils.locations import IS_INSTALLED, PACKAGE, PIPELINE
+from lapweave._utils.locations import IS_INSTALLED, PACKAGE, SCRIPTS
 
 THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
 LONGEST_SOCKET_PATH = 100
@@ -35,7 +35,7 @@ class Commands:
     in_conda: bool
 
     def script(self, name: str) -> Command:
-        arguments = [str(PIPELINE / "workflow" / "scripts" / f"{name}.py"), str(self.plan_file)]
+        arguments = [str(SCRIPTS / f"{name}.py"), str(self.plan_file)]
         if self.in_conda:  # -s keeps out the packages in ~/.local
             return _with_path(_package_alone(), "python", "-s", "-P", *arguments)
         if self._server is None:

@@ -21,12 +21,12 @@ from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 
-from lapweave._utils.locations import PACKAGE
-from lapweave.pipeline.jobs.job import planned_job
+from lapweave._utils.environment import environment
+from lapweave._utils.locations import NUMERICAL, PACKAGE
+from lapweave.pipeline.jobs.job import Job
 
 # These use the solvers and the search, which the package otherwise imports only when it must.
 NUMERICAL_RULES = ("neighbors", "matrices", "evaluate")
-NEVER_PRELOADED = ("scripts", "estimators", "datasets", "features", "readers", "report")
 RUN_ENDED = 0  # standard input, which is a pipe from Snakemake
 
 
@@ -56,10 +56,10 @@ def serve(listener: socket.socket) -> None:
 def _start(client: socket.socket, sockets: list[socket.socket]) -> BaseProcess:
     streams = socket.recv_fds(client, 1, 2)[1]
     with client.makefile("rb") as request:
-        arguments, environment = marshal.load(request)
+        arguments, variables = marshal.load(request)
     _preload(*arguments[:3])
     job = multiprocessing.get_context("fork").Process(
-        target=_run, args=(arguments, environment, streams, sockets)
+        target=_run, args=(arguments, variables, streams, sockets)
     )
     job.start()
     for stream in streams:
@@ -70,19 +70,19 @@ def _start(client: socket.socket, sockets: list[socket.socket]) -> BaseProcess:
 def _preload(script: str, plan_file: str, output: str) -> None:
     known = set(sys.modules)
     with suppress(Exception):  # the job will meet the same error, and report it
-        job = planned_job(plan_file, output)
+        job = Job.making(plan_file, output)
+        code = job.plan.code[job.planned.code]
         tree = ast.parse(Path(script).read_bytes())
         tree.body = [node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom)]
         exec(compile(tree, script, "exec"), {})
-        if job.rule in NUMERICAL_RULES:
-            for source in map(Path, job.reads):
-                if source.is_relative_to(PACKAGE) and source.parent.name not in NEVER_PRELOADED:
-                    module = source.relative_to(PACKAGE.parent).with_suffix("")
-                    import_module(".".join(module.parts))
+        if job.planned.rule in NUMERICAL_RULES:
+            for source in filter(lambda path: path.is_relative_to(PACKAGE), map(Path, code)):
+                parts = source.relative_to(PACKAGE).with_suffix("").parts
+                if parts[0] in NUMERICAL:
+                    import_module(".".join(["lapweave", *parts]))
             import_module("lapweave.numerics.compiling").load_cached()
-        import_module("lapweave.report.manifest").environment()
+        environment()
         # Code that was edited just now must not serve later jobs, even if the edit is undone.
-        code = [path for path in job.reads if path.endswith(".py")]
         if known != sys.modules.keys() and (changed := job.plan.changed(code)):
             sys.exit(f"lapweave: {changed[0]} changed during the run; run again")
     gc.freeze()  # or else each child's collector would touch, and so copy, every page
@@ -90,7 +90,7 @@ def _preload(script: str, plan_file: str, output: str) -> None:
 
 def _run(
     arguments: list[str],
-    environment: dict[str, str],
+    variables: dict[str, str],
     streams: list[int],
     sockets: list[socket.socket],
 ) -> None:
@@ -100,7 +100,7 @@ def _run(
     for number, stream in enumerate(streams, start=1):
         os.dup2(stream, number)
     os.environ.clear()
-    os.environ.update(environment)
+    os.environ.update(variables)
     sys.argv = arguments
     runpy.run_path(arguments[0], run_name="__main__")
 

@@ -1,11 +1,9 @@
-"""What the Snakefile needs, so that its rules hold no logic."""
+"""A run as the Snakefile sees it: its config, its plan, and what happens at its start and end."""
 
 import os
 import re
 import sys
-from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +11,11 @@ from lapweave._utils.errors import InputError, MachineError
 from lapweave._utils.files import write_text
 from lapweave._utils.locations import IS_INSTALLED, PIPELINE
 from lapweave.config.yaml_files import read_settings
-from lapweave.pipeline.plan import LAST_RUN, saved_plan
-from lapweave.pipeline.planning.resources import needs
+from lapweave.pipeline.plan import LAST_RUN
+from lapweave.pipeline.planning.saving import saved_plan
 from lapweave.pipeline.running.closing import closing_words
 from lapweave.pipeline.running.commands import Commands
+from lapweave.pipeline.running.rules import Rules
 from lapweave.pipeline.running.slurm import poll_before_slurm_forgets
 from lapweave.pipeline.store.lock import lock_folder
 from lapweave.pipeline.store.stamps import keep_aside
@@ -39,10 +38,9 @@ class Pipeline:
             workflow.deployment_settings.deployment_method if workflow.deployment_settings else ()
         )
         self.workflow = workflow
-        self._forced: dict[str, bool] = {}
         self.is_module = not workflow.modifier.is_main_snakefile()
-        commands = Commands(self.plan_file, any(method.name == "CONDA" for method in methods))
-        self.script, self.lapweave = commands.script, commands.lapweave
+        self.commands = Commands(self.plan_file, any(method.name == "CONDA" for method in methods))
+        self.rules = Rules(workflow, self.plan, self._prepare)
 
     def rule_name(self, rule: str, experiment: str) -> str:
         """A valid name for one experiment's rule, which no other experiment's can equal."""
@@ -50,43 +48,6 @@ class Pipeline:
         twins = [name for name in words if words[name] == words[experiment]]
         return f"{rule}_{words[experiment]}" + "_" * twins.index(experiment)
 
-    def files(self, stamp: str) -> list[str]:
-        """The files of fixed names that a stamp stands for."""
-        return [f"{Path(stamp).parent}/{name}" for name in self.plan.jobs[stamp]["files"]]
-
-    def inputs(self, output: str, wildcards: Any) -> list[str]:
-        self._prepare()
-        key = output.format(**wildcards)
-        if not Path(key).exists() and any(map(os.path.exists, self.files(key))):
-            self.workflow.dag.forcefiles.add(key)  # they are another config's, whatever their times
-        sources = self.plan.jobs[key]["inputs"].values()
-        files = [file for source in sources for file in (source, *self.files(source))]
-        # A finished job does not run again because one of its inputs was deleted.
-        return list(filter(os.path.exists, files)) if self.is_settled(output, wildcards) else files
-
-    def results(self, *rules: str) -> list[str]:
-        """These rules' outputs, and the stored files that figures, archives and look-ups read."""
-        stamps = [stamp for rule in rules for stamp in self.plan.outputs(rule)]
-        stored = [file for stamp in stamps for file in self.plan.jobs[stamp]["inputs"].values()]
-        return [*stamps, *(file for stamp in stamps for file in self.files(stamp)), *stored]
-
-    def is_settled(self, output: str, wildcards: Any) -> bool:
-        """Whether the outputs exist, and no job that leads to it is forced to run."""
-        key = output.format(**wildcards)
-        return all(map(os.path.exists, [key, *self.files(key)])) and not self._follows_forced(key)
-
-    def _follows_forced(self, key: str) -> bool:
-        if key not in self._forced:
-            dag, outputs = self.workflow.dag, [key, *self.files(key)]
-            self._forced[key] = (
-                (self.is_module and self.workflow.dag_settings.force_incomplete)
-                or any(rule.is_producer(key) for rule in dag.forcerules)
-                or not dag.forcefiles.isdisjoint(outputs)
-                or any(map(self._follows_forced, self.plan.jobs[key]["inputs"].values()))
-            )
-        return self._forced[key]
-
-    @cache  # noqa: B019 (there is one pipeline, for the life of the process)
     def _prepare(self) -> None:
         """Snakemake says what it is about to do only once it builds the DAG."""
         workflow = self.workflow
@@ -96,21 +57,6 @@ class Pipeline:
         if workflow.executor_plugin and workflow.is_main_process and not workflow.dryrun:
             with suppress(OSError):  # a full disk is for the jobs to report
                 write_text(LAST_RUN, self.plan_file.name)
-
-    def resource(self, name: str, output: str) -> Callable[..., int]:
-        def amount(wildcards: Any, input: list[str], attempt: int = 1) -> int:
-            features = next((Path(path) for path in input if "/store/features/" in path), None)
-            if features and name == "threads" and not features.exists():
-                return 1  # Snakemake asks again before it starts the job
-            if features:
-                features.stat()  # its absence shows as "to be determined"
-            asked = needs(self._job(output, wildcards), features)[name]
-            return asked if name == "threads" else asked * 2 ** (attempt - 1)
-
-        return amount
-
-    def _job(self, output: str, wildcards: Any) -> dict[str, Any]:
-        return self.plan.jobs[output.format(**wildcards)]
 
     def start(self) -> None:
         try:
@@ -124,10 +70,10 @@ class Pipeline:
         outputs = {str(file) for job in self.workflow.dag.needrun_jobs() for file in job.output}
         files = self.workflow.config_settings.configfiles or [_default_config()]
         config = " ".join(os.path.relpath(file) for file in files)
-        for experiment in self.plan.experiments.values():
-            stamps = [experiment[stage] for stage in ("summary", "figures", "report")]
-            replaced = [Path(file) for s in stamps if s in outputs for file in self.files(s)]
-            folder = Path(stamps[0]).parent
+        for name, stamps in self.plan.experiments.items():
+            running = outputs.intersection(stamps.values())
+            replaced = [Path(file) for stamp in running for file in self.plan.files(stamp)]
+            folder = Path("results", name)
             if replaced and (kept := keep_aside(folder, replaced, config)):
                 print(
                     f"lapweave: {folder}/ has files that {config} did not write; "

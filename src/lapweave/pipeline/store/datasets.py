@@ -1,4 +1,4 @@
-"""A dataset in the store."""
+"""Datasets and their splits in the store."""
 
 from dataclasses import fields
 from pathlib import Path
@@ -8,13 +8,14 @@ import h5py
 import numpy as np
 
 from lapweave.data.dataset import Dataset
+from lapweave.data.splits import Splits
 from lapweave.pipeline.store import hdf5
 
 
 def write_dataset(file: h5py.File, dataset: Dataset) -> None:
     plain = {
         "views": {name: [view.start, view.stop] for name, view in dataset.views.items()},
-        "official": {count: rows.tolist() for count, rows in dataset.official.items()},
+        "official": _listed(dataset.official),
         "shape": [len(dataset.y), 0 if dataset.X is None else dataset.X.shape[1]],
     }
     for name, value in (vars(dataset) | plain).items():
@@ -27,5 +28,27 @@ def read_dataset(path: Path, without: tuple[str, ...] = ("ids", "samples")) -> D
         zip(names, hdf5.get_all(path, names), strict=True)
     )
     values["views"] = {name: slice(*ends) for name, ends in values["views"].items()}
-    values["official"] = {count: np.array(rows) for count, rows in values["official"].items()}
+    values["official"] = _arrays(values["official"])
     return Dataset(**values)
+
+
+def write_splits(file: h5py.File, splits: Splits) -> None:
+    for name, value in (
+        ("turn", splits.turn),
+        ("y", splits.y),
+        ("official", _listed(splits.official)),
+    ):
+        hdf5.put(file, name, value)
+
+
+def read_splits(path: Path) -> Splits:
+    turn, y, official = hdf5.get_all(path, ["turn", "y", "official"])
+    return Splits(turn, y, _arrays(official))
+
+
+def _listed(official: dict[str, np.ndarray]) -> dict[str, Any]:
+    return {count: rows.tolist() for count, rows in official.items()}
+
+
+def _arrays(official: dict[str, Any]) -> dict[str, np.ndarray]:
+    return {count: np.array(rows) for count, rows in official.items()}

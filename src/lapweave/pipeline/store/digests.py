@@ -1,13 +1,16 @@
-"""What a job's result depends on besides its recipe: its code, and users' files."""
+"""Short hashes of values, of users' files and of code."""
 
+import ast
 import hashlib
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from lapweave._utils.files import digest_file
-from lapweave._utils.locations import PACKAGE
 from lapweave.data.io.listing import files_under
+
+DOCUMENTED = ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef
 
 
 def digest(value: Any) -> str:
@@ -15,11 +18,21 @@ def digest(value: Any) -> str:
 
 
 def digest_path(path: Path) -> str:
-    """The content of a file, or the names and contents of a folder's files."""
+    """The content of a file, or the names and contents of a folder's files; empty if missing."""
     if not path.is_dir():
         return digest_file(path)[:16] if path.exists() else ""
     return digest([(str(f.relative_to(path)), digest_file(f)) for f in files_under(path)])
 
 
-def package_files() -> list[Path]:
-    return sorted(file for file in PACKAGE.rglob("*.py") if file.parent.name != "scripts")
+def digest_meaning(path: Path) -> str:
+    """Like `digest_path`, but blind to Python's comments, docstrings, layout and fields' help."""
+    if path.suffix == ".py":
+        with suppress(OSError, SyntaxError, ValueError):
+            tree = ast.parse(path.read_bytes())
+            for node in ast.walk(tree):
+                if isinstance(node, DOCUMENTED) and ast.get_docstring(node, False) is not None:
+                    del node.body[0]
+                elif isinstance(node, ast.Call) and getattr(node.func, "id", "") == "Field":
+                    node.keywords = [word for word in node.keywords if word.arg != "description"]
+            return digest(ast.unparse(tree))
+    return digest_path(path)

@@ -10,9 +10,9 @@ import h5py
 import numpy as np
 from scipy import sparse
 
+from lapweave._utils.environment import environment
 from lapweave._utils.errors import MachineError
 from lapweave._utils.files import replacing
-from lapweave.report.manifest import environment
 
 FORMAT = 1
 

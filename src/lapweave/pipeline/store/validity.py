@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from lapweave._utils.files import write_text
-from lapweave.pipeline.store.digests import digest_path
+from lapweave.pipeline.store.digests import digest_meaning
 
 RECORDS = Path("results/store/validity")
 
@@ -34,7 +34,7 @@ class Validity:
 
     def lapse(self) -> "Validity | None":
         """The state that outdates the file, or None if it still holds."""
-        now = {path: digest_path(Path(path)) for path in self.reads}
+        now = {path: digest_meaning(Path(path)) for path in self.reads}
         return Validity(now, self.retry) if self.retry or now != self.reads else None
 
 

@@ -1,16 +1,16 @@
 """Drawing the figures that an experiment asks for."""
 
 from pathlib import Path
-from typing import Any
 
 from matplotlib.figure import Figure
 
+from lapweave.config import schema
 from lapweave.report.figures.curves import curves
 from lapweave.report.figures.predictions import confusion, points, samples
 from lapweave.report.figures.ranks import ranks
 from lapweave.report.figures.spreads import box, class_ap, weights
 from lapweave.report.figures.style import save, use_theme
-from lapweave.report.figures.subject import Subject
+from lapweave.report.figures.subject import Reader, Subject
 from lapweave.report.results import Results
 
 KINDS = {
@@ -20,12 +20,12 @@ KINDS = {
 
 
 def draw_figures(
-    results: Results, specs: dict[str, dict[str, Any]], root: Path, folder: Path
+    results: Results, specs: dict[str, schema.Figure], read: Reader, folder: Path
 ) -> None:
     use_theme()
     for name, spec in specs.items():
-        subject = Subject(results, spec, root)
-        figure = _notice() if subject.rows.empty else KINDS[spec["kind"]](subject)
+        subject = Subject(results, spec.model_dump(exclude_defaults=True), read)
+        figure = _notice() if subject.rows.empty else KINDS[spec.kind](subject)
         for suffix in ("png", "pdf"):
             save(figure, folder / f"{name}.{suffix}")
 

@@ -8,7 +8,6 @@ from matplotlib.figure import Figure
 
 from lapweave.config.formatting import NO_SWEEP
 from lapweave.numerics.arrays import Array
-from lapweave.pipeline.store import hdf5
 from lapweave.report.figures.maps import class_legend, plane, scatter_classes
 from lapweave.report.figures.style import literal, panels
 from lapweave.report.figures.subject import Subject
@@ -82,7 +81,7 @@ def _strip(pictures: Array) -> Array:
 
 def _features(subject: Subject, dataset: str, *names: str) -> list[Array]:
     curve = next(c for c in subject.results.manifest["curves"] if c["dataset"] == dataset)
-    return hdf5.get_all(subject.root / curve["features"], list(names))
+    return subject.read(curve["features"], list(names))
 
 
 def _cells(subject: Subject, rows: pd.DataFrame, method: str) -> Iterator[tuple[Array, Array]]:
@@ -95,8 +94,6 @@ def _cells(subject: Subject, rows: pd.DataFrame, method: str) -> Iterator[tuple[
         if (c["dataset"], c["method"]) == (condition["dataset"], method)
     }
     if file := files.get(condition["sweep"], files.get(NO_SWEEP)):
-        for row, *arrays in zip(
-            *hdf5.get_all(subject.root / file, ["rows", "predicted", "scored"]), strict=True
-        ):
+        for row, *arrays in zip(*subject.read(file, ["rows", "predicted", "scored"]), strict=True):
             if row["labeled"] == condition["labeled"] and row["value"] in (condition["value"], ""):
                 yield arrays[0], arrays[1]

@@ -1,9 +1,8 @@
 """What one figure is drawn from."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -12,12 +11,15 @@ from lapweave.config.formatting import NO_SWEEP
 from lapweave.report.figures.style import Look, literal, looks_of
 from lapweave.report.results import Results, ordered, setting_name
 
+# Gives the named arrays of a file that the manifest lists.
+Reader = Callable[[str, list[str]], list[Any]]
+
 
 @dataclass
 class Subject:
     results: Results
     spec: dict[str, Any]
-    root: Path  # of results/store/
+    read: Reader
 
     @cached_property
     def rows(self) -> pd.DataFrame:

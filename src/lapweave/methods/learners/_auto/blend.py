@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
-from lapweave.methods.learners._auto.views import Step, through
 from lapweave.numerics.arrays import Array, Features, blocks
+from lapweave.numerics.transforms import Chain
 
 Extension = Callable[[Features], Array]
 
@@ -16,12 +16,12 @@ Extension = Callable[[Features], Array]
 class Term:
     """A function of one view of the features."""
 
-    steps: tuple[Step, ...]
+    transform: Chain
     extension: Extension
     intercept: Array | float = 0.0
 
     def __call__(self, X: Features) -> Array:
-        return self.extension(through(self.steps, X)) + self.intercept
+        return self.extension(self.transform(X)) + self.intercept
 
 
 @dataclass(frozen=True, eq=False)

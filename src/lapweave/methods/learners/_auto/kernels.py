@@ -10,11 +10,11 @@ from scipy import linalg, sparse
 from lapweave.core.fit import NeighborMean
 from lapweave.methods.kernels import Similarity
 from lapweave.methods.learners._auto.blend import Extension
-from lapweave.methods.learners._auto.views import Linear
 from lapweave.numerics.arrays import Array, Features, Matrix
 from lapweave.numerics.distances import inner_products, total_variance
 from lapweave.numerics.solvers.direct import factorize_and_solve
 from lapweave.numerics.solvers.system import Anchors, Sources, System
+from lapweave.numerics.transforms import Linear
 
 COLUMNS_AT_ONCE = 64
 ITERATIONS = 10_000

@@ -138,7 +138,7 @@ def _targets(labels: Labels) -> Array:
 
 def _opinion(candidate: Candidate, fit: Regression, basis: Array) -> Opinion:
     scores, extension = candidate.kernel.expand(basis, fit.A.astype(float))
-    term = None if extension is None else Term(candidate.steps, extension, fit.intercept)
+    term = None if extension is None else Term(candidate.transform, extension, fit.intercept)
     return Opinion.of(candidate.name, scores + fit.intercept, term)
 
 

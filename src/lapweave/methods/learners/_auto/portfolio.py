@@ -15,9 +15,10 @@ from lapweave.methods.learners._auto.kernels import (
     LinearKernel,
 )
 from lapweave.methods.learners._auto.self_training import SelfTraining
-from lapweave.methods.learners._auto.views import Step, View, density, has_mixed_units, views_of
+from lapweave.methods.learners._auto.views import View, density, has_mixed_units, views_of
 from lapweave.methods.regularizers.ll import local_learning
 from lapweave.numerics.neighbors.search import Neighbors
+from lapweave.numerics.transforms import Chain
 from lapweave.numerics.weights import laplacian, normalized_laplacian
 
 NEIGHBORS = 20
@@ -51,7 +52,7 @@ LEAN = {
 class Candidate:
     name: str
     kernel: Kernel
-    steps: tuple[Step, ...]  # from the features to the kernel's view
+    transform: Chain  # from the features to the kernel's view
     trusted: bool  # part of the default, which the labels must argue against
 
 
@@ -75,7 +76,7 @@ def portfolio(points: Points, exact: bool, lean: bool) -> Portfolio:
         neighbors = view.points.nearest(min(NEIGHBORS, len(points) - 1), exact)
         for kind in menu[name]:
             kernel, is_default = _kernel(kind, view, neighbors), (kind, name) in trusted
-            candidates.append(Candidate(f"{kind} ({name})", kernel, view.steps, is_default))
+            candidates.append(Candidate(f"{kind} ({name})", kernel, view.transform, is_default))
     if lean or SELF_TRAINED not in views:
         return Portfolio(candidates)
     name = f"self-trained linear ({SELF_TRAINED})"
@@ -125,4 +126,4 @@ def _on_given_graph(points: Points) -> Iterator[Candidate]:
     ):
         for reach, leak in ("far", 3e-3), ("near", 0.1):
             kernel = GraphKernel.of(L, points.features, leak)
-            yield Candidate(f"{name} ({reach})", kernel, (), trusted=reach == "far")
+            yield Candidate(f"{name} ({reach})", kernel, Chain(), trusted=reach == "far")

@@ -7,9 +7,10 @@ import numpy as np
 
 from lapweave.methods.learners._auto.blend import Opinion, Term
 from lapweave.methods.learners._auto.ridge import LeastSquares
-from lapweave.methods.learners._auto.views import Linear, View
+from lapweave.methods.learners._auto.views import View
 from lapweave.numerics.arrays import Array, Labels, dense, one_hot
 from lapweave.numerics.distances import total_variance
+from lapweave.numerics.transforms import Linear
 
 ROUNDS = 4
 RIDGE = 3.0  # of a point's mean squared length
@@ -27,7 +28,7 @@ class SelfTraining:
 
     def opinion(self, scores: Array, rows: Array, labels: Labels) -> Opinion:
         slopes, F, intercept = self._relabel(scores[:, None], rows, labels[:, None])
-        term = Term(self.view.steps, Linear(self._center, slopes), intercept)
+        term = Term(self.view.transform, Linear(self._center, slopes), intercept)
         return Opinion.of(self.name, F[:, 0], term)
 
     def held_out(self, F: Array, rows: Array, labels: Labels, folds: list[Array]) -> Array:

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.sparse.linalg import aslinearoperator
 
 from lapweave._utils.memory import require_memory
-from lapweave.methods.baselines._projections import principal_axes
 from lapweave.numerics.arrays import Array, Features, dense
 from lapweave.numerics.distances import total_variance
+from lapweave.numerics.transforms import principal_axes
 
 COMPONENTS = 400
 EXACT_OPERATIONS = 1e11

@@ -10,8 +10,14 @@ from lapweave.core.graph import Points
 from lapweave.methods.learners._auto.spectrum import Spectrum, principal_spectrum
 from lapweave.numerics.arrays import Array, Features, dense
 from lapweave.numerics.distances import unit_length
-
-Step = Callable[[Features], Features]
+from lapweave.numerics.transforms import (
+    Chain,
+    Linear,
+    Shift,
+    Stretch,
+    Transform,
+    inverse_deviations,
+)
 
 # In fewer dimensions than this, a row's length is too much of what it says to be thrown away.
 DIRECTIONS_FROM = 8
@@ -22,49 +28,10 @@ COUNTS_DENSITY = 0.1
 @dataclass(frozen=True, eq=False)
 class View:
     points: Points
-    steps: tuple[Step, ...] = ()  # what takes a row of the features here
+    transform: Chain  # from the features to these points
 
-    def then(self, *steps: Step) -> "View":
-        return View(Points(through(steps, self.points.X)), self.steps + steps)
-
-
-def through(steps: tuple[Step, ...], X: Features) -> Features:
-    for step in steps:
-        X = step(X)
-    return X
-
-
-@dataclass(frozen=True, eq=False)
-class Shift:
-    origin: Array
-
-    def __call__(self, X: Features) -> Features:
-        if isinstance(X, np.ndarray):
-            return X - self.origin
-        return X - sparse.csr_array(np.ones((X.shape[0], 1))) @ sparse.csr_array(self.origin[None])
-
-
-@dataclass(frozen=True, eq=False)
-class Linear:
-    center: Array
-    axes: Array
-
-    def __call__(self, X: Features) -> Array:
-        if isinstance(X, np.ndarray):
-            return (X - self.center) @ self.axes
-        return X @ self.axes - self.center @ self.axes
-
-
-@dataclass(frozen=True, eq=False)
-class Stretch:
-    """Multiply the first columns by the factors, and drop any others."""
-
-    factors: Array
-
-    def __call__(self, X: Features) -> Features:
-        if isinstance(X, np.ndarray):
-            return X[:, : len(self.factors)] * self.factors
-        return X @ sparse.diags_array(self.factors, format="csr")
+    def then(self, *steps: Transform) -> "View":
+        return View(Points(Chain(steps)(self.points.X)), self.transform.then(*steps))
 
 
 def signed_root(X: Features) -> Features:
@@ -74,13 +41,13 @@ def signed_root(X: Features) -> Features:
 def views_of(points: Points, exact: bool) -> dict[str, Callable[[], View]]:
     """Each view's maker, so that only those in use take memory."""
     floor = _floor(points.X)
-    floored = View(points).then(Shift(floor))
+    floored = View(points, Chain()).then(Shift(floor))
     # Sparse rows are never centered, so an offset left in would cancel their distances' digits.
-    raw = floored if sparse.issparse(points.X) and floor.any() else View(points)
+    raw = floored if sparse.issparse(points.X) and floor.any() else View(points, Chain())
     spectrum, rotated = _on_principal_axes(floored, exact)
     views: dict[str, Callable[[], View]] = {
         "raw": lambda: raw,
-        "standardized": lambda: floored.then(Stretch(_inverse_deviations(floored.points.X))),
+        "standardized": lambda: floored.then(Stretch(inverse_deviations(floored.points.X))),
         "denoised": lambda: rotated.then(Stretch(spectrum.denoising())),
         "leading components": lambda: rotated.then(Stretch(spectrum.emphasizing(10))),
         "decorrelated": lambda: rotated.then(Stretch(spectrum.whitening(50))),
@@ -124,8 +91,3 @@ def _floor(X: Features) -> Array:
 def _on_principal_axes(view: View, exact: bool) -> tuple[Spectrum, View]:
     spectrum = principal_spectrum(view.points.X, exact)
     return spectrum, view.then(Linear(spectrum.center, spectrum.axes))
-
-
-def _inverse_deviations(X: Features) -> Array:
-    variances = (X**2).mean(axis=0) - X.mean(axis=0) ** 2
-    return 1 / np.sqrt(np.where(variances > 0, variances, np.inf))

@@ -1,19 +1,19 @@
 """The source files that a piece of the package depends on."""
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
 from lapweave._utils.locations import PACKAGE
 
 
-def with_imports(files: Iterable[Path]) -> list[Path]:
+def with_imports(files: Iterable[Path], without: Container[Path] = ()) -> list[Path]:
     """The files, and every module of this package that they import, directly or not."""
     found, waiting = set(), list(files)
     while waiting:
         file = waiting.pop()
-        if file not in found:
+        if file not in found and file not in without:
             found.add(file)
             if file.suffix == ".py":
                 waiting += _imported(file, file.read_bytes())

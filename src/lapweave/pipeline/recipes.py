@@ -1,0 +1,87 @@
+"""Recipes: all that a job needs to know besides its input files. Each is part of its job's hash."""
+
+from typing import Any, Literal
+
+from lapweave.config.schema import Figure
+from lapweave.core.options import Options
+from lapweave.data.spec import DatasetSpec, Model
+from lapweave.data.splits import Amount
+
+
+class DownloadRecipe(Model):
+    entry: dict[str, Any]  # of the catalog
+
+
+class FeatureRecipe(Model):
+    spec: DatasetSpec
+    entry: dict[str, Any] | None
+    scale_later: bool  # with held-out points, scaling is fitted on each repeat's training points
+
+
+class SplitRecipe(Model):
+    seed: int
+    repeats: int
+    train: Amount | None
+    kind: str
+
+
+class NeighborRecipe(Model):
+    k: int
+    exact: bool
+
+
+class MethodRecipe(Model):
+    method: str
+    plugins: list[str]
+    runs_users_code: bool
+
+
+class MatrixRecipe(MethodRecipe):
+    settings: list[Options]
+
+
+class Condition(Model):
+    """One point on a curve. Running it on one repeat's split gives a cell."""
+
+    value: str  # on the curve's axis
+    labeled: Amount
+    options: Options
+
+
+class Tuning(Model):
+    grid: dict[str, list[Any]]
+    select: Literal["validation", "oracle"]
+    search: Literal["grid", "axes"]
+    labeled: Amount | None  # the amount of labels to tune at, if not each condition's own
+
+
+class CurveRecipe(MethodRecipe):
+    conditions: list[Condition]
+    metrics: list[str]
+    seed: int
+    tuning: Tuning | None
+
+
+class CurveFiles(Model):
+    """A curve's names in the tables, and the stored files behind it."""
+
+    dataset: str
+    method: str
+    sweep: str
+    file: str
+    features: str
+    splits: str
+    neighbors: str | None = None
+    matrices: str | None = None
+
+
+class SummaryRecipe(Model):
+    experiment: str
+    config: dict[str, Any]  # a config file with this experiment alone, for the manifest
+    metrics: list[str]
+    curves: list[CurveFiles]
+    figures: list[str]
+
+
+class PlotRecipe(Model):
+    figures: dict[str, Figure]  # by file name
