@@ -2,10 +2,10 @@
 
 import os
 import re
-import runpy
 import sys
 from pathlib import Path
 
+import generate
 import pandas as pd
 import pytest
 from project import ROOT, run
@@ -31,7 +31,7 @@ def all_cells_ran(folder):
 
 
 def test_the_generated_pages_have_not_drifted():
-    for path, text in runpy.run_path(ROOT / "docs/generate.py")["pages"]().items():
+    for path, text in generate.pages().items():
         assert path.read_text() == text, "run python docs/generate.py"
 
 

@@ -10,7 +10,6 @@ from tempfile import TemporaryDirectory
 from cases.measuring import measure, report
 from lapweave._utils.locations import PIPELINE
 from lapweave.pipeline.plan import PLANS, Plan
-from lapweave.pipeline.running.snakefile import Pipeline
 
 TINY = """
 datasets: {tiny: {base: circles, per_class: 50}}
@@ -64,14 +63,10 @@ with TemporaryDirectory() as folder:
     study = [*workflow, PIPELINE / "workflow/studies/patch-alignment.yaml"]
     python(*study, "--dry-run", repeats=1)
     _, plan = latest_plan()
-    shown = [
-        f"results/{name}/{file}"
-        for name in plan.experiments
-        for file in (*Pipeline.RESULTS, "report.html")
-    ]
+    shown = [file for output in plan.jobs for file in plan.files(output)]
     for output in map(Path, [*plan.jobs, *shown]):
         output.parent.mkdir(parents=True, exist_ok=True)
-        output.mkdir() if output.name == "figures" else output.touch()
+        output.touch()
     Path("Snakefile").write_text("rule all:\n    input: 'Snakefile'\n")
     start = python(*SNAKEMAKE, repeats=3)
     report(

@@ -1,4 +1,5 @@
-# Jobs use `shell:`, since a `script:` reruns when it is touched and borrows the host's packages.
+# Jobs use `shell:`, since a `script:` reruns when its file is touched, and under conda
+# would import the host's packages.
 # A script finds its recipe in the plan, by the name of its first output.
 RUN_SCRIPT = "NUMBA_NUM_THREADS={threads} {params.script} {output[0]:q} 2>&1 | tee {log:q} >&2"
 

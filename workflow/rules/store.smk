@@ -65,7 +65,7 @@ rule splits:
 
 
 rule neighbors:
-    """Search once, more widely than any one matrix needs; with held-out points, once per split."""
+    """Find each point's nearest neighbors once for all methods, or with held-out points per split."""
     input:
         features=planned("features"),
         splits=planned("splits"),

@@ -1,4 +1,4 @@
-"""Doing once the work that many splits or settings have in common."""
+"""Least-recently-used caches for the work that many splits or settings share."""
 
 from collections.abc import Callable, Hashable
 from functools import wraps
@@ -21,7 +21,7 @@ def remember(recent: dict[Any, T], key: Hashable, make: Callable[[], T], keep: i
 
 
 def shared(keep: int = 1) -> Callable[[F], F]:
-    """Keep a function's last results on its first argument, so that they die with it."""
+    """Cache a function's last `keep` results on its first argument, so they are freed with it."""
 
     def decorate(function: F) -> F:
         @wraps(function)

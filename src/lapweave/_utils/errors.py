@@ -12,11 +12,21 @@ STDLIB = str(Path(os.__file__).parent)
 
 
 class InputError(ValueError):
-    """Something the user gave is wrong; the message names the cause."""
+    """A `ValueError` for data, options or a config that cannot be used. Its message says why.
+
+    Examples
+    --------
+    >>> from lapweave import InputError, build_matrix
+    >>> try:
+    ...     build_matrix("tpca", [[0], [1], [3]], k=1)
+    ... except InputError as error:
+    ...     print(error)
+    unknown method 'tpca'; did you mean 'tcpa'?
+    """
 
 
 class MachineError(RuntimeError):
-    """This machine cannot do the work: it lacks memory, a package or a sound file.
+    """This machine cannot do the work: it lacks memory, a package or an undamaged file.
 
     Unlike a method's failure, this is never stored as a result, since another machine may succeed.
     """

@@ -1,4 +1,4 @@
-"""Writing files whole or not at all, and telling them apart."""
+"""Atomic writes, checksums, and the check that a file may be replaced."""
 
 import hashlib
 import os

@@ -1,4 +1,4 @@
-"""Progress bars that appear only once a step proves long."""
+"""Progress bars that appear only after a step has run for some seconds."""
 
 from collections.abc import Iterable, Iterator, Sized
 from time import monotonic
@@ -9,11 +9,12 @@ PATIENCE_SECONDS = 5
 
 
 def progress(items: Iterable[T], what: str) -> Iterator[T]:
-    started, remaining = monotonic(), iter(items)
+    started = monotonic()
+    remaining = iter(items)
     for done, item in enumerate(remaining, start=1):
         yield item
         if monotonic() - started > PATIENCE_SECONDS:
-            from tqdm import tqdm  # most jobs end sooner, and are spared the import
+            from tqdm import tqdm  # imported late, since most jobs end sooner
 
             total = len(items) if isinstance(items, Sized) else None
             if done != total:

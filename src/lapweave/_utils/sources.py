@@ -10,7 +10,8 @@ from lapweave._utils.locations import PACKAGE
 
 def with_imports(files: Iterable[Path], without: Container[Path] = ()) -> list[Path]:
     """The files, and every module of this package that they import, directly or not."""
-    found, waiting = set(), list(files)
+    found = set()
+    waiting = list(files)
     while waiting:
         file = waiting.pop()
         if file not in found and file not in without:

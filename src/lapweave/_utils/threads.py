@@ -1,4 +1,4 @@
-"""Running compiled kernels side by side."""
+"""A thread pool for compiled code, which releases the GIL."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -30,7 +30,7 @@ def in_threads(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
 
 
 def single_threaded_blas(work: int) -> AbstractContextManager[object]:
-    """Keep BLAS from competing with our own threads, where `work` repays the asking."""
+    """Limit BLAS to one thread beside ours. That takes time, so small `work` skips it."""
     if work < 10**8 or thread_count() == 1:
         return nullcontext()
     from threadpoolctl import threadpool_limits

@@ -12,7 +12,7 @@ OWN_NAME = re.compile(r".*[0-9a-f]{16}(\.cnn)?(\.h5|\.json)+|\.[0-9a-f]{12}\.par
 
 
 def unused_files(plan: Plan | None) -> list[Path]:
-    """Those that neither the plan nor any experiment's results came from; without a plan, all."""
+    """The stored files that neither the plan nor a manifest names. Without a plan, all of them."""
     needed = set()
     if plan is not None:
         manifests = [read_manifest(path.parent) for path in Path("results").glob("*/manifest.json")]

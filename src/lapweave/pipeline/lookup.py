@@ -25,9 +25,31 @@ T = TypeVar("T")
 def load_matrix(
     dataset: str, method: str, *, results: str | Path = "results", repeat: int = 0, **options: Any
 ) -> Matrix:
-    """A method's stored matrix. `repeat` matters only where points are held out.
+    """Load a regularizer's matrix that a run stored.
 
-    `options` may include `experiment`, and need only tell the matrix from the others.
+    Parameters
+    ----------
+    dataset, method : str
+        Their names in the config.
+    results : str or Path, default "results"
+        The run's results folder.
+    repeat : int, default 0
+        The split. It matters only if points are held out, which gives each split its own matrix.
+    **options
+        As many of the method's options as select one matrix, and if need be `experiment`.
+
+    Returns
+    -------
+    L : sparse array of shape (n, n)
+        A row for each point in the graph, in the dataset's order.
+
+    Examples
+    --------
+    After a run of `lap` and `tcpa` on a dataset `own` of 60 points, with `sweep: {k: [4, 6]}`:
+
+    >>> from lapweave import load_matrix
+    >>> load_matrix("own", "tcpa", k=4).shape
+    (60, 60)
     """
     found = []
     for experiment, files in _curves(Path(results), dataset, method, "matrices"):
@@ -44,9 +66,34 @@ def load_matrix(
 def load_predictions(
     dataset: str, method: str, *, results: str | Path = "results", repeat: int = 0, **options: Any
 ) -> pd.DataFrame:
-    """One cell's row per point: `id`, `label`, `predicted` (missing if unreached) and `scored`.
+    """Load what a method predicted for each point, on one split and with one setting.
 
-    `options` may include `labeled` and `experiment`, and need only tell the cell from the others.
+    Parameters
+    ----------
+    dataset, method : str
+        Their names in the config.
+    results : str or Path, default "results"
+        The run's results folder.
+    repeat : int, default 0
+        The split.
+    **options
+        As many of the method's options as select one setting, and if need be `labeled` and
+        `experiment`.
+
+    Returns
+    -------
+    predictions : DataFrame of shape (n, 4)
+        The columns are `id`, the true `label`, `predicted` (missing for a point with no path to a
+        labeled one) and `scored` (whether the point counts in the metrics).
+
+    Examples
+    --------
+    After a run of `lap` and `tcpa` on a dataset `own` of 60 points, with `sweep: {k: [4, 6]}`:
+
+    >>> from lapweave import load_predictions
+    >>> points = load_predictions("own", "lap", k=6, repeat=1)
+    >>> list(points.columns), len(points)
+    (['id', 'label', 'predicted', 'scored'], 60)
     """
     found = [
         (experiment, row["options"] | {"labeled": row["labeled"]}, (files, place, row["status"]))
@@ -56,7 +103,7 @@ def load_predictions(
     ]
     files, place, status = _the_one(found, options, f"cell of {method} on {dataset}")
     if status != "ok":
-        raise InputError(f"that cell {status}")
+        raise InputError(f"there are no predictions, since that cell {status}")
     predicted, scored = (
         array[place] for array in hdf5.get_all(files["file"], ["predicted", "scored"])
     )
@@ -70,7 +117,7 @@ def load_predictions(
 def _curves(
     results: Path, dataset: str, method: str, needed: str
 ) -> Iterator[tuple[str, dict[str, Path]]]:
-    """The stored files behind each experiment's results, or the latest run's if it got so far."""
+    """Each matching curve's files: the latest run's if it stored them, or else the manifest's."""
     folders = sorted(path.parent for path in results.glob("*/manifest.json"))
     experiments = {folder.name: read_manifest(folder)["curves"] for folder in folders}
     for name, curves in _planned_last(results).items():
@@ -100,18 +147,21 @@ def _under(results: Path, file: str) -> Path:
 
 
 def _the_one(candidates: list[tuple[str, Options, T]], wanted: Options, what: str) -> T:
-    asked, matches = {name: as_text(value) for name, value in wanted.items()}, {}
+    asked = {name: as_text(value) for name, value in wanted.items()}
+    matches = {}
     for experiment, options, found in candidates:
         keys = {"experiment": experiment} | {
             name: as_text(options[name]) for name in sorted(options)
         }
         if asked.items() <= keys.items():
-            # An experiment's axes cross at its `set`, so a cell can be on several of them.
+            # The values in `set` lie on every sweep, so the same cell can be stored twice.
             matches[str(keys)] = keys.keys() - asked.keys(), found
     exact = [found for unasked, found in matches.values() if unasked <= {"experiment"}]
     chosen = exact or [found for _, found in matches.values()]
     if not chosen:
         raise InputError(f"no {what} with {wanted} is stored")
     if any(found != chosen[0] for found in chosen):
-        raise InputError(f"several match; say which: {', '.join(list(matches)[:6])}")
+        raise InputError(
+            f"several results match; add options to select one of: {', '.join(list(matches)[:6])}"
+        )
     return chosen[0]

@@ -17,7 +17,7 @@ class Cost:
 
     input_bytes: int = 0
     fits: int = 1
-    dense_up_to: float = 0  # on up to this many points, it holds n by n matrices
+    dense_up_to: float = 0  # the most points for which it holds a dense n by n matrix
     bytes_per_point: int = 0
 
 
@@ -28,7 +28,7 @@ class PlannedJob:
     inputs: dict[str, list[str]]  # other jobs' outputs, by their role here
     code: str  # a key of `Plan.code`
     users_files: list[str]
-    files: list[str]  # of fixed names, which it writes beside its output
+    files: list[str]  # that it writes beside its output under fixed names, such as scores.csv
     cost: Cost
 
     @property
@@ -59,7 +59,7 @@ class Plan:
         return [output for output, job in self.jobs.items() if job.rule == rule]
 
     def files(self, output: str) -> list[str]:
-        """The files of fixed names that an output stands for."""
+        """The paths of the fixed-name files that a job writes beside this output."""
         return [f"{output.rpartition('/')[0]}/{name}" for name in self.jobs[output].files]
 
     def reads(self, output: str) -> list[str]:

@@ -60,7 +60,7 @@ class Evaluation:
         if tuning is None:
             outcomes = self._fit(self.training.repeats, amount, options)
         elif tuning.select == "oracle":
-            outcomes = self._best_in_hindsight(amount, options)
+            outcomes = self._oracle_tuned(amount, options)
         else:
             outcomes = self._tuned(amount, options, tuning)
         shared = {
@@ -84,7 +84,7 @@ class Evaluation:
     def _points(self, options: Options) -> Points:
         return self.training.points_for([options, self.grid])
 
-    def _best_in_hindsight(self, amount: Amount, options: Options) -> list[Outcome]:
+    def _oracle_tuned(self, amount: Amount, options: Options) -> list[Outcome]:
         best: list[Outcome] = []
         for setting in settings_of(self.grid):
             outcomes = self._fit(self.training.repeats, amount, options | setting)
@@ -155,10 +155,10 @@ class Evaluation:
         predicted = decide(scores, fit.classes)
         judged = truth[scored], scores[scored], fit.classes
         unreached = int(np.sum(predicted[scored] == UNLABELED))
-        # The built-in solve is exact, so its zeros are a result; another's are a breakdown.
+        # Built-in learners give zeros only where no label has a path. In others they are underflow.
         if unreached == scored.sum() and not self.method.learner.is_built_in:
             raise InputError("it gave no scores to any scored point; its kernel may be too narrow")
-        # A method's notes must not pass for the columns that it is judged by.
+        # A method's notes are renamed if they would overwrite a metric or another fixed column.
         taken = {*CELL_COLUMNS.split(), *METRICS}
         row = {
             f"note:{k}" if k in taken or k.startswith("ap:") else k: v for k, v in fit.notes.items()

@@ -62,7 +62,7 @@ class Job:
         return kind.model_validate(self.planned.recipe)
 
     def failed(self, error: BaseException) -> str:
-        """Log a method's failure, and return its cause. One that may pass is tried next run."""
+        """Log a method's failure and return its cause. A transient one is retried next run."""
         if isinstance(error, FATAL):
             raise error
         cause = cause_of(error)
@@ -92,7 +92,7 @@ class Job:
         write_stamp(self.output, self.plan.lineage(self.key), self.planned.files)
 
     def check_sources(self) -> None:
-        """Stop if the code or the data is not, or was not all along, what the name stands for."""
+        """Stop if the code or the data differs from what was hashed, or changed during the job."""
         before, now = self._first_times, self._times()
         changed = [path for path in before if before[path] != now[path]]
         changed += self.plan.changed(list(before))
@@ -110,7 +110,7 @@ class Job:
 
 @contextmanager
 def running() -> Iterator[Job]:
-    """The job that the command line names. Errors that a user can cure end it with a message."""
+    """The job that the command line names. Errors that a user can fix end it with a message."""
     plan_file, output = sys.argv[1:3]
     end_with_the_run()
     try:

@@ -29,7 +29,7 @@ class TrainingSet:
     inside: Array  # which of the dataset's points it has
     held_out: Features | None
     points: Points
-    grouped: Points  # the same with the groups of true classes, which marks all made from them
+    grouped: Points  # the same points with their true class groups; results from them are marked
 
     def points_for(self, options: Any) -> Points:
         """Only options that ask for `within_groups`, at any depth, get points that know them."""

@@ -34,7 +34,7 @@ class Curve:
 
 @dataclass(frozen=True)
 class ListedMethod:
-    """A name in an experiment's `methods`, with what its variant, if it is one, has fixed."""
+    """An entry of an experiment's `methods`. A named variant also fixes or tunes some options."""
 
     name: str
     method: Method
@@ -62,7 +62,8 @@ class ListedMethod:
 
 
 def curves_of(config: Config, experiment: Experiment) -> list[Curve]:
-    curves, all_listed = list[Curve](), list[ListedMethod]()
+    curves: list[Curve] = []
+    all_listed: list[ListedMethod] = []
     for dataset, own in sorted(experiment.datasets.items()):
         with at("methods"):
             methods = sorted({*(own.methods or experiment.methods or ())})
@@ -94,7 +95,7 @@ def curves_of(config: Config, experiment: Experiment) -> list[Curve]:
 def chosen_curves(
     experiment: str, curves: list[Curve], only: list[Cells], unmatched: set[int]
 ) -> list[Curve]:
-    """Keep the conditions that `only` asks for, and strike its entries that do from `unmatched`."""
+    """Keep the conditions that `only` selects, and remove the entries used from `unmatched`."""
     filters = [cells.model_dump(exclude_none=True).items() for cells in only]
 
     def is_chosen(curve: Curve, condition: Condition) -> bool:
@@ -140,7 +141,7 @@ def _check_keys(settings: Settings, listed: list[ListedMethod]) -> None:
                 raise InputError(
                     f"{section}: no listed method has it: {unknown('option', key, valid)}"
                 )
-            # No listed method needs to have the other half of `t/mu`, but some method must.
+            # In a key such as `t/mu`, each name must be an option of some method, listed or not.
             if strays := set(key.split("/")) - valid:
                 known = valid.union(*(find(name).options for name in names()))
                 if strays - known:
@@ -150,7 +151,7 @@ def _check_keys(settings: Settings, listed: list[ListedMethod]) -> None:
 
 
 def _amounts(settings: Settings, experiment: Experiment) -> list[Amount]:
-    """The amounts of labels around which the other axes are varied."""
+    """The numbers of labels at which options other than `labeled` are swept."""
     official = experiment.splits == "official"
     with at("labeled"):
         default = 100 if official else DEFAULT_LABELED

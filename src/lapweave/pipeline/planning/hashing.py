@@ -1,6 +1,6 @@
 """Naming each job's output by a hash of its recipe, its inputs' names and the code that makes it.
 
-A file that exists is therefore current, whatever its time and whatever Snakemake recalls.
+A file that exists is therefore up to date, regardless of file times and Snakemake's metadata.
 """
 
 from collections.abc import Mapping, Sequence
@@ -49,9 +49,9 @@ class PlanBuilder:
         # A download is the same file whatever code fetches it.
         parts = [rule, values, inputs, rule != "fetch" and sources, list(map(self.watch, users))]
         identity = digest(parts)
-        while lapse := Validity.of(output := pattern.replace("*", identity)).lapse():
-            identity = digest([identity, vars(lapse)])
-            for path in lapse.reads:  # so that undoing the edit is noticed too
+        while change := Validity.of(output := pattern.replace("*", identity)).outdated_by():
+            identity = digest([identity, vars(change)])
+            for path in change.reads:  # so that undoing the edit is noticed too
                 self.watch(path)
         job = PlannedJob(rule, values, dict(inputs), sources, users, list(files), cost or Cost())
         self.plan.jobs.setdefault(output, job)

@@ -60,7 +60,8 @@ class Planner:
 
     def add_experiment(self, name: str, experiment: Experiment, curves: list[Curve]) -> None:
         files = [self._curve(curve, experiment) for curve in curves]
-        figures, folder = figures_of(experiment, curves), f"results/{name}"
+        figures = figures_of(experiment, curves)
+        folder = f"results/{name}"
         recipe = recipes.SummaryRecipe(
             experiment=name,
             config=self._config_of(name, curves),
@@ -138,7 +139,7 @@ class Planner:
             inputs = inputs | self._graph_inputs(curve, curve.method.regularizer, points)
         inputs = inputs | {"splits": [splits]}
         recipe = recipes.CurveRecipe(
-            **_about(curve.method.parts),
+            **_method_fields(curve.method.parts),
             conditions=curve.conditions,
             metrics=list(experiment.metrics),
             seed=experiment.seed,
@@ -181,7 +182,7 @@ class Planner:
     def _graph_inputs(
         self, curve: Curve, regularizer: Part, points: dict[str, list[str]]
     ) -> dict[str, list[str]]:
-        """The matrices, where they are known beforehand, or else the neighbors to build them of."""
+        """Stored matrices if their options are known before the run, or else stored neighbors."""
         method, grid = curve.method, curve.tuning.grid if curve.tuning else {}
         settings = [only(condition.options, method.graph_options) for condition in curve.conditions]
         settings = list({as_text(options): options for options in settings}.values())
@@ -189,12 +190,12 @@ class Planner:
         plain = [s for s in settings if s.get("metric") != "cosine" and not s.get("within_groups")]
         if plain and not curve.has_given_graph:
             k = max(k or DEFAULT_K for k in grid.get("k") or [s.get("k") for s in plain])
-            search = recipes.NeighborRecipe(k=_width(k), exact=bool(plain[0].get("exact")))
+            search = recipes.NeighborRecipe(k=_stored_k(k), exact=bool(plain[0].get("exact")))
             output = _stored("neighbors", curve.dataset)
             inputs["neighbors"] = [self.jobs.add("neighbors", output, search, points)]
         if any(part.builds_matrices for part in method.parts) or only(grid, method.graph_options):
             return inputs
-        recipe = recipes.MatrixRecipe(**_about([regularizer]), settings=settings)
+        recipe = recipes.MatrixRecipe(**_method_fields([regularizer]), settings=settings)
         output, inputs = _stored("matrices", curve.dataset, regularizer.name), points | inputs
         file = self._method_job("matrices", output, recipe, inputs, [regularizer], len(settings))
         return {"matrices": [file]}
@@ -222,7 +223,7 @@ def _stored(folder: str, *words: str, suffix: str = ".h5") -> str:
     return f"results/store/{folder}/{prefix}-*{suffix}"
 
 
-def _about(parts: list[Part]) -> dict[str, Any]:
+def _method_fields(parts: list[Part]) -> dict[str, Any]:
     return {
         "method": "+".join(part.name for part in parts),
         "plugins": _plugins(parts),
@@ -250,8 +251,8 @@ def _numerical_code() -> list[Path]:
     return sorted(file for folder in folders for file in folder.rglob("[!_]*.py"))
 
 
-def _width(k: int) -> int:
-    """Neighbors are stored in a few widths, so that most values of k share a file."""
+def _stored_k(k: int) -> int:
+    """Round k up to 16, 64, 256 and so on, so that most values of k share one search."""
     width = 16
     while width < k:
         width *= 4

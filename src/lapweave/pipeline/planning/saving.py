@@ -33,8 +33,8 @@ def _reused(key: str) -> tuple[Plan, Path] | None:
     with suppress(OSError, ValueError):
         path = max(PLANS.glob(f"{key}-*.json"), key=os.path.getmtime)
         plan = Plan.read(path)
-        lapsed = RECORDS.exists() and any(Validity.of(output).lapse() for output in plan.jobs)
-        if not (lapsed or plan.changed(list(plan.digests))):
+        outdated = RECORDS.exists() and any(Validity.of(job).outdated_by() for job in plan.jobs)
+        if not (outdated or plan.changed(list(plan.digests))):
             return plan, path
     return None
 

@@ -89,7 +89,7 @@ def _search_path() -> str:
 
 
 def _package_alone() -> str:
-    """A folder that holds lapweave and nothing else, so that conda jobs borrow nothing."""
+    """A folder that holds lapweave and nothing else, so that conda jobs use no host package."""
     if not IS_INSTALLED:
         return str(PACKAGE.parent)
     link = Path(".snakemake/lapweave-path/lapweave").absolute()

@@ -11,7 +11,7 @@ import sys
 
 def main(address: str, *arguments: str) -> int | str:
     if os.environ["NUMBA_NUM_THREADS"] != "1":
-        # The server's libraries were loaded for one thread, and so large a job repays its start.
+        # The server's libraries were loaded for one thread, so a threaded job starts a new Python.
         os.execv(sys.executable, [sys.executable, "-P", *arguments])
     try:
         with socket.socket(socket.AF_UNIX) as server:

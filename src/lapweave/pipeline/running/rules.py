@@ -33,8 +33,8 @@ class Rules:
     def planned(self, role: str, output: str | None = None) -> Callable[[Any], list[str]]:
         """An input function: the files that the plan gives a job in this role.
 
-        An output's name says what it was made from, so a finished job ignores its inputs' times,
-        and their absence. After a forced job it does not, or Snakemake would skip all that follows.
+        An output's hash covers its inputs, so a finished job need not rerun when they are newer or
+        deleted. The exception is a job downstream of a forced one, which must rerun too.
         """
 
         def files(wildcards: Any) -> list[str]:
@@ -88,7 +88,7 @@ class Rules:
 
 @cache
 def _shape(features: str | None = None) -> tuple[int, int]:
-    from lapweave.pipeline.store import hdf5  # which a run with nothing to do is spared
+    from lapweave.pipeline.store import hdf5  # late, since h5py is slow to import
 
     if features is None:
         return 0, 0

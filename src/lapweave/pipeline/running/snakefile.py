@@ -49,10 +49,10 @@ class Pipeline:
         return f"{rule}_{words[experiment]}" + "_" * twins.index(experiment)
 
     def _prepare(self) -> None:
-        """Snakemake says what it is about to do only once it builds the DAG."""
+        """Runs as the DAG is built, when Snakemake first knows whether this is a real run."""
         workflow = self.workflow
         if not self.is_module:
-            # Outputs appear whole or not at all, so a killed run's marks mean nothing.
+            # Outputs are written atomically, so a killed run leaves no incomplete file.
             workflow.dag.ignore_incomplete = True
         if workflow.executor_plugin and workflow.is_main_process and not workflow.dryrun:
             with suppress(OSError):  # a full disk is for the jobs to report

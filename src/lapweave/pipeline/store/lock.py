@@ -1,4 +1,4 @@
-"""One run at a time in a folder. Unlike Snakemake's lock, this one dies with its process."""
+"""One run at a time in a folder. Unlike Snakemake's lock, this one is released by a kill."""
 
 import fcntl
 import os
@@ -31,7 +31,7 @@ def lock_folder() -> IO[str]:
 
 
 def end_with_the_run() -> None:
-    """Kill this job when its run lets go of the lock, as a killed run does.
+    """Kill this job when the run releases the lock, which happens if the run is killed.
 
     On another host a lock may not be visible, so a cluster's jobs are left to their scheduler.
     """

@@ -28,7 +28,7 @@ def written_files(folder: Path, pattern: str = "*") -> dict[Path, str]:
 
 
 def remove_outdated(stamp: Path, key: str) -> None:
-    """Delete what an earlier config left, which the job `key` is about to make untrue."""
+    """Delete the files of earlier settings that would not match what the job `key` writes."""
     kind = stamp.name.rpartition("-")[0]
     for other in _stamps(stamp.parent, KINDS[KINDS.index(kind) :]):
         if key in _lines(other):  # made from this very recipe, so current when the job is redone
@@ -41,11 +41,12 @@ def remove_outdated(stamp: Path, key: str) -> None:
 
 
 def keep_aside(folder: Path, outputs: Iterable[Path], config: str) -> Path | None:
-    """Copy to a dated subfolder what a run of `config` would replace but did not itself write.
+    """Back up, in a dated subfolder, what a run of `config` would replace but did not write.
 
     Those are the user's own files and edits, and all results of another config file.
     """
-    written, owner = written_files(folder), folder / CONFIG_NAME
+    written = written_files(folder)
+    owner = folder / CONFIG_NAME
     if owner.exists() and owner.read_text(encoding="utf-8") != config:
         outputs, written = [*outputs, *written], {}
     risked = [file for file in outputs if files_at_risk(file, written=written)]

@@ -1,7 +1,7 @@
 """What a job finds out about its own result, which the plan could not know beforehand.
 
 A stored file goes out of date if a file that a plugin read has changed since, or if it holds a
-failure that may pass. The planner then gives the job a new name, so that it runs again.
+transient failure. The planner then gives the job a new name, so that it runs again.
 """
 
 import json
@@ -32,8 +32,8 @@ class Validity:
         else:
             _record(output).unlink(missing_ok=True)
 
-    def lapse(self) -> "Validity | None":
-        """The state that outdates the file, or None if it still holds."""
+    def outdated_by(self) -> "Validity | None":
+        """Today's state if it makes the stored file out of date, or else None."""
         now = {path: digest_meaning(Path(path)) for path in self.reads}
         return Validity(now, self.retry) if self.retry or now != self.reads else None
 
