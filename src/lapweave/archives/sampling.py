@@ -11,11 +11,13 @@ KEYS = ["experiment", "dataset", "method", "sweep", "value", "labeled"]
 
 
 def chosen_cells(
-    experiments: Mapping[str, Results], part: Mapping[str, list[str]], quick: bool
+    experiments: Mapping[str, Results], part: Mapping[str, list[str] | None], quick: bool
 ) -> pd.DataFrame:
     """The cells within `part`; if `quick`, the middle one of each method's cheapest curve."""
     cells = pd.concat(_cells(name, results) for name, results in experiments.items())
     for key, names in part.items():
+        if not names:
+            continue
         for name in set(names) - set(cells[key]):
             raise InputError(unknown(key, name, set(cells[key])))
         cells = cells[cells[key].isin(names)]

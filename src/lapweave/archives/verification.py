@@ -48,7 +48,7 @@ class Report:
 
 def verify(
     path: Path,
-    part: Mapping[str, list[str]],
+    part: Mapping[str, list[str] | None],
     quick: bool,
     tolerance: float,
     allow_code: bool,

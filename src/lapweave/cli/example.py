@@ -1,4 +1,4 @@
-"""A small project with generated data, so that every reader can be tried without a download."""
+"""The project that `lapweave init` writes: a table, images and meshes, all generated locally."""
 
 from pathlib import Path
 
@@ -31,7 +31,8 @@ experiments:
 
 
 def create(folder: Path) -> None:
-    config, data = folder / "config.yaml", folder / "data" / "example"
+    config = folder / "config.yaml"
+    data = folder / "data" / "example"
     advice = "give a new folder, as in `lapweave init example`"
     for path in (config, data):
         if files_at_risk(path, written={}):
@@ -51,7 +52,8 @@ def _spirals(path: Path, rng: np.random.Generator) -> None:
     """Three arms, with every fifth row labeled."""
     lines = ["id,x,y,arm"]
     for row in range(450):
-        arm, along = row % 3, rng.uniform(0.25, 1)
+        arm = row % 3
+        along = rng.uniform(0.25, 1)
         angle = 5 * along + 2 * np.pi * arm / 3
         x, y = along * np.array([np.cos(angle), np.sin(angle)]) + rng.normal(0, 0.025, 2)
         lines.append(f"p{row},{x:.4f},{y:.4f},{('first', 'second', 'third')[arm] * (row % 5 == 0)}")
@@ -62,10 +64,8 @@ def _drawings(folder: Path, rng: np.random.Generator) -> None:
     for name, sides in {"triangle": 3, "square": 4, "disk": 40}.items():
         (folder / name).mkdir(parents=True)
         for number in range(PER_CLASS):
-            image, circle = (
-                Image.new("L", (64, 64), 255),
-                (*rng.uniform(30, 34, 2), rng.uniform(23, 27)),
-            )
+            image = Image.new("L", (64, 64), 255)
+            circle = (*rng.uniform(30, 34, 2), rng.uniform(23, 27))
             ImageDraw.Draw(image).regular_polygon(circle, sides, rng.uniform(0, 40), fill=40)
             image.save(folder / name / f"{number}.png")
 
@@ -80,6 +80,5 @@ def _solids(folder: Path, rng: np.random.Generator) -> None:
         (folder / name).mkdir(parents=True)
         for number in range(PER_CLASS):
             suffix = ("off", "obj", "stl", "ply")[number % 4]
-            shape.copy().apply_scale(rng.uniform(0.6, 1.4, 3)).export(
-                folder / name / f"{number}.{suffix}"
-            )
+            stretched = shape.copy().apply_scale(rng.uniform(0.6, 1.4, 3))
+            stretched.export(folder / name / f"{number}.{suffix}")

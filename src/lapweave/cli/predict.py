@@ -1,0 +1,50 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from lapweave._utils.errors import InputError
+
+
+def predict(
+    data: Annotated[Path, Argument(help="A table, or a folder of images or meshes.")],
+    output: Annotated[Path, Option("--output", "-o", help="A CSV, TSV, xlsx or Parquet file.")],
+    label: Annotated[str | None, Option(help="The column of labels; blank means unknown.")] = None,
+    labels: Annotated[str | None, Option(help="For a folder, a table of files and labels.")] = None,
+    id: Annotated[str | None, Option(help="The column that names the rows.")] = None,
+    ignore: Annotated[list[str] | None, Option(help="A column that is not a feature.")] = None,
+    features: Annotated[
+        list[str] | None, Option(help="A column to use; for images, a timm model.")
+    ] = None,
+    sheet: Annotated[str | None, Option(help="A workbook's sheet.")] = None,
+    decimal: Annotated[str | None, Option(help="The decimal mark, if it is ambiguous.")] = None,
+    minus_one: Annotated[
+        str | None, Option(help="What the label -1 means, if it is ambiguous: class or unlabeled.")
+    ] = None,
+    graph: Annotated[str | None, Option(help="Your own graph between the rows.")] = None,
+    new: Annotated[Path | None, Option(help="More rows, to label with the same fit.")] = None,
+    new_output: Annotated[Path | None, Option(help="For --new; OUTPUT-new by default.")] = None,
+    picture: Annotated[Path | None, Option("--map", help="Draw a 2-D map to this file.")] = None,
+) -> None:
+    """Label your data from a few labels, with nothing to tune."""
+    from lapweave.labeling.predict import predict
+
+    if decimal not in (None, ".", ","):
+        raise InputError(f"--decimal must be . or , and not {decimal!r}")
+    if minus_one not in (None, "class", "unlabeled"):
+        raise InputError(f"--minus-one must be class or unlabeled, and not {minus_one!r}")
+    given = {
+        "minus_one": minus_one,
+        "label": label,
+        "labels": labels,
+        "id": id,
+        "ignore": ignore,
+        "features": features,
+        "sheet": sheet,
+        "decimal": decimal,
+        "graph": graph,
+    }
+    spec = {key: value for key, value in given.items() if value}
+    more = (new, new_output or output.with_stem(f"{output.stem}-new")) if new else None
+    for line in predict(data, spec, output, more, picture):
+        print(line)
