@@ -50,7 +50,7 @@ def test_stored_matrices_and_predictions_load_by_name_and_agree_with_the_library
     assert [f"c{label}" for label in lapweave.transduce(L, y)] == cell["predicted"].tolist()
     (accuracy,) = finished.scores().query("method == 'tcpa' and k == 6 and repeat == 2")["accuracy"]
     assert (cell["predicted"] == cell["label"])[cell["scored"]].mean() == pytest.approx(accuracy)
-    with pytest.raises(InputError, match="several match"):
+    with pytest.raises(InputError, match="several results match"):
         lapweave.load_matrix("own", "tcpa", results=results)
     with pytest.raises(InputError, match="no matrix"):
         lapweave.load_matrix("own", "tcpa", results=results, k=5)

@@ -22,13 +22,10 @@ class Rules:
     def __init__(self, workflow: Any, plan: Plan, before_dag: Callable[[], None]) -> None:
         self._workflow = workflow
         self._plan = plan
+        self._is_module = not workflow.modifier.is_main_snakefile()
         self._before_dag = cache(before_dag)
         self._outputs = {Path(key).name.partition(".")[0]: key for key in plan.jobs}
         self._follows_forced = cache(self._is_or_follows_forced)
-        # Another workflow's profile may ask to redo jobs that were cut short, whichever they are.
-        self._redoes_incomplete = (
-            not workflow.modifier.is_main_snakefile() and workflow.dag_settings.force_incomplete
-        )
 
     def planned(self, role: str, output: str | None = None) -> Callable[[Any], list[str]]:
         """An input function: the files that the plan gives a job in this role.
@@ -79,7 +76,8 @@ class Rules:
     def _is_or_follows_forced(self, key: str) -> bool:
         dag = self._workflow.dag
         return (
-            self._redoes_incomplete
+            # Another workflow's profile may ask to redo jobs that were cut short.
+            (self._is_module and self._workflow.dag_settings.force_incomplete)
             or any(rule.is_producer(key) for rule in dag.forcerules)
             or not dag.forcefiles.isdisjoint([key, *self._plan.files(key)])
             or any(map(self._follows_forced, self._plan.jobs[key].sources))
