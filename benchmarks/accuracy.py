@@ -18,7 +18,8 @@ from sklearn.semi_supervised import LabelSpreading
 from sklearn.svm import SVC
 
 from lapweave.core.graph import Points
-from lapweave.data import load
+from lapweave.data.loading import load
+from lapweave.data.spec import DatasetSpec
 from lapweave.methods.learners._auto.model import fit_auto
 from lapweave.numerics.arrays import UNLABELED, Array, Features, Labels, as_features
 
@@ -98,7 +99,7 @@ def calibration_error(confidence: Array, right: Array, bins: int = 10) -> float:
 
 
 def measure(name: str, repeats: int) -> Iterator[Row]:
-    data = load(name, per_class=400) if name == "usps" else load(name)
+    data, _ = load(DatasetSpec(base=name, per_class=400 if name == "usps" else None))
     X, truth = as_features(data.X), data.y
     points, others = Points(X), rivals(X)
     for labeled in sorted({min(n, int(np.bincount(truth).max()) - 1) for n in LABELS_PER_CLASS}):

@@ -3,7 +3,13 @@ from scipy import sparse
 
 from lapweave.core.fit import decide
 from lapweave.core.method import Method
+from lapweave.data import loading
+from lapweave.data.spec import DatasetSpec
 from lapweave.estimators.functions import as_points
+
+
+def load(base=None, **keys):
+    return loading.load(DatasetSpec(base=base, **keys))[0]
 
 
 def dense(L):

@@ -8,11 +8,13 @@ from cases.measuring import labelings, measure, report
 from lapweave import AutoClassifier, ManifoldClassifier
 from lapweave.core.fit import decide
 from lapweave.core.method import Method
-from lapweave.data import load
+from lapweave.data.loading import load
+from lapweave.data.spec import DatasetSpec
 from lapweave.estimators.functions import as_points
 from lapweave.methods.kernels import LANDMARKS
 
-data, small = (load("fashion_mnist", components=50, per_class=count) for count in (7000, 500))
+data, _ = load(DatasetSpec(base="fashion_mnist", components=50, per_class=7000))
+small, _ = load(DatasetSpec(base="fashion_mnist", components=50, per_class=500))
 (y,), Y = labelings(data, 10, 1), labelings(small, 10, 5)
 
 

@@ -13,10 +13,11 @@ from lapweave import nearest_neighbors, transduce
 from lapweave.core.fit import decide
 from lapweave.core.graph import Points
 from lapweave.core.method import Method
-from lapweave.data import load
+from lapweave.data.loading import load
+from lapweave.data.spec import DatasetSpec
 from lapweave.estimators.functions import as_points
 
-data = load("fashion_mnist", components=50)
+data, _ = load(DatasetSpec(base="fashion_mnist", components=50))
 X, Y = data.X, labelings(data, 10, 10)
 
 

@@ -16,14 +16,15 @@ from sklearn.svm import SVC
 from cases.measuring import labelings, measure, report
 from lapweave import build_matrix
 from lapweave.core.method import Method
-from lapweave.data import load
+from lapweave.data.loading import load
+from lapweave.data.spec import DatasetSpec
 from lapweave.estimators.functions import as_points
 from lapweave.methods.learners._deformed_kernel import grid_scores
 from lapweave.methods.learners.kls import squared_path
 from lapweave.methods.learners.logistic import logistic_path
 from lapweave.methods.learners.svm import hinge_path
 
-data = load("pie", classes=list(range(1, 22)), per_class=50, scale="unit")
+data, _ = load(DatasetSpec(base="pie", classes=list(range(1, 22)), per_class=50, scale="unit"))
 X, n, count = data.X, len(data.y), 105
 FITTED, BOTH = labelings(data, 5, 5), labelings(data, 10, 5)
 GRID = [

@@ -7,14 +7,15 @@ import numpy as np
 from cases.measuring import measure, report
 from lapweave.core.fit import decide
 from lapweave.core.method import Method
-from lapweave.data import load
+from lapweave.data.loading import load
+from lapweave.data.spec import DatasetSpec
 from lapweave.estimators.functions import as_points
 from lapweave.numerics.neighbors.exact import exact_neighbors
 from lapweave.numerics.transforms import principal_axes
 
 
 def shifted_images():
-    data = load("fashion_mnist")
+    data, _ = load(DatasetSpec(base="fashion_mnist"))
     axes = principal_axes(data.X - data.X.mean(axis=0))[1][:, :50].reshape(28, 28, 50)
     shifts = sorted(np.ndindex(5, 5), key=lambda shift: np.abs(np.subtract(shift, 2)).sum())[:15]
     padded = np.pad(axes, [(2, 2), (2, 2), (0, 0)])  # shifting the axes shifts every image

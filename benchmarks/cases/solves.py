@@ -7,7 +7,8 @@ import numpy as np
 from cases.measuring import geometric_mean, graphlearning, labelings, measure, report
 from lapweave import build_matrix, transduce
 from lapweave.core.fit import decide
-from lapweave.data import load
+from lapweave.data.loading import load
+from lapweave.data.spec import DatasetSpec
 from lapweave.numerics.arrays import one_hot
 from lapweave.numerics.solvers.direct import factorize_and_solve
 
@@ -16,7 +17,7 @@ CHECKED = 3  # splits of each setting
 
 runs, same = {}, []
 for name, amounts in LABELS.items():
-    data = load(name, per_class=400)
+    data, _ = load(DatasetSpec(base=name, per_class=400))
     for k in (5, 10, 19):
         L = build_matrix("lap", data.X, k=k)
         for amount in amounts:

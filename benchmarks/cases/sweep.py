@@ -8,7 +8,8 @@ from sklearn.semi_supervised import LabelSpreading
 from cases.measuring import labelings, measure, report
 from lapweave.core.fit import decide
 from lapweave.core.method import Method
-from lapweave.data import load
+from lapweave.data.loading import load
+from lapweave.data.spec import DatasetSpec
 from lapweave.estimators.functions import as_points
 
 KS = range(5, 20, 2)
@@ -37,7 +38,7 @@ def theirs():
 
 
 for name in ("coil20", "yale_b", "usps"):
-    data = load(name, per_class=400)
+    data, _ = load(DatasetSpec(base=name, per_class=400))
     Y = labelings(data, 10, 20)
     (our_labels, our_cost), (their_labels, their_cost) = measure(ours, repeats=2), measure(theirs)
     scores = [

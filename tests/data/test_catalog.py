@@ -5,17 +5,17 @@ from importlib import import_module
 
 import numpy as np
 import pytest
-from helpers import hide, predict
+from helpers import hide, load, predict
 from scipy.spatial.distance import cdist
 
 from lapweave import build_matrix, transduce
 from lapweave._utils.errors import InputError
-from lapweave.data import load
 from lapweave.data.catalog.entries import entry
 from lapweave.data.catalog.readers.psb import classification
-from lapweave.data.catalog.reading import published_items
+from lapweave.data.catalog.reading import catalog_items
 from lapweave.data.features.describe import describe
-from lapweave.data.io.listing import only_member
+from lapweave.data.io.listing import file_ending_in
+from lapweave.data.spec import DatasetSpec
 
 
 def mirrored(mirror, name):
@@ -51,7 +51,7 @@ def test_raw_images_give_the_published_vectors(mirror):
 def test_the_large_sets_readers_read_their_samples(mirror, name, points, classes, tmp_path):
     sample, source = mirrored(mirror, f"samples/{name}.zip"), entry(name)
     items = import_module(f"lapweave.data.catalog.readers.{source['reader']}").read(sample, source)
-    X, views = describe(items, {}, tmp_path)
+    X, views = describe(items, DatasetSpec(base=name), tmp_path)
     assert (len(X), len(set(items.labels))) == (points, classes) and X.std(axis=0).mean() > 0
     assert name != "daily_sports" or (len(views), set(items.groups)) == (5, {"p1", "p2"})
 
@@ -59,7 +59,7 @@ def test_the_large_sets_readers_read_their_samples(mirror, name, points, classes
 def test_the_shape_benchmarks_classes_are_read(mirror):
     sample = mirrored(mirror, "samples/psb.zip")
     train, test = (
-        classification(only_member(sample, f"coarse1{part}.cla").read().decode())
+        classification(file_ending_in(sample, f"coarse1{part}.cla").read().decode())
         for part in ("Train", "Test")
     )
     assert (len(train | test), len({*train.values(), *test.values()})) == (1814, 53)
@@ -117,4 +117,4 @@ def test_a_damaged_copy_gets_a_message(tmp_path):
     for part in ("train", "t10k"):
         (folder / f"{part}-images-idx3-ubyte.gz").write_bytes(gzip.compress(bytes(800))[:-9])
     with pytest.raises(InputError, match="cannot read fashion_mnist from"):
-        published_items(entry("fashion_mnist") | {"files": []}, tmp_path)
+        catalog_items(entry("fashion_mnist") | {"files": []}, tmp_path)

@@ -4,14 +4,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 import trimesh
+from helpers import load
 from PIL import Image
 
 from lapweave._utils.errors import InputError, MachineError
 from lapweave.cli.example import create
-from lapweave.data import load
 from lapweave.data.features.meshes import read_triangles
 from lapweave.data.features.sensors import statistics
-from lapweave.data.io.listing import members
+from lapweave.data.io.listing import list_files
 
 
 @pytest.fixture
@@ -187,7 +187,7 @@ def test_relative_obj_indices_count_back_from_each_objects_vertices(tmp_path, co
         lines += [space.join(["f", *map(corner.format, face)]) for face in faces]
     (tmp_path / "a.obj").write_text("\n".join(lines))
     expected = np.concatenate([part.triangles for part in parts])
-    np.testing.assert_allclose(read_triangles(*members(tmp_path)), expected)
+    np.testing.assert_allclose(read_triangles(*list_files(tmp_path)), expected)
 
 
 def test_a_relative_obj_index_before_the_first_vertex_is_refused(tmp_path):

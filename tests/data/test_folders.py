@@ -9,11 +9,11 @@ from io import BytesIO
 from pathlib import Path
 
 import pytest
+from helpers import load
 from PIL import Image
 
 from lapweave._utils.errors import InputError
-from lapweave.data import load
-from lapweave.data.io.listing import members
+from lapweave.data.io.listing import list_files
 
 IDS = ["cat/1.png", "dog/2.png"]
 
@@ -36,7 +36,7 @@ def tar_of(contents):
 
 
 def read_all(path):
-    return {str(member.path): member.read() for member in members(Path(path))}
+    return {str(file.path): file.read() for file in list_files(Path(path))}
 
 
 @pytest.mark.parametrize("target", [".", "..", "../..", "1.png"])
@@ -70,7 +70,7 @@ def test_a_link_that_would_repeat_or_lose_a_class_is_named(pets, link, target, m
 
 def test_a_pipe_is_never_read(pets):
     os.mkfifo(pets / "cat" / "pipe.png")
-    assert [str(member.path) for member in members(pets)] == IDS
+    assert [str(file.path) for file in list_files(pets)] == IDS
 
 
 def test_a_name_that_is_not_utf_8_can_be_written_and_labeled(pets):
@@ -125,7 +125,7 @@ def test_a_tar_gz_is_decompressed_once_in_bounded_memory_in_any_order(in_tmp, mo
     monkeypatch.setattr(gzip._GzipReader, "read", counting)
     tracemalloc.start()
     try:
-        assert all(file.read() == contents[str(file.path)] for file in 2 * members(in_tmp))
+        assert all(file.read() == contents[str(file.path)] for file in 2 * list_files(in_tmp))
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from helpers import load
 from PIL import Image
 
 from lapweave._utils.errors import InputError
-from lapweave.data import load
-from lapweave.data.features.describe import describe
-from lapweave.data.io.formats import own_items
+from lapweave.data import loading
+from lapweave.data.spec import DatasetSpec
 
 pytestmark = pytest.mark.usefixtures("in_tmp")
 STROKE = np.eye(4, dtype=np.uint8)
@@ -101,9 +101,10 @@ def test_sixteen_bit_color_keeps_its_low_byte():
 
 def test_new_images_take_the_scale_of_the_labeled_ones():
     Image.fromarray(np.uint16(RAMP * 273)).save("bright.png")
-    Image.fromarray(np.uint16(RAMP)).save("dark.png")
-    labeled, new = own_items({"images": "."}), own_items({"images": "dark.png"})
-    X, _ = describe(new, {"size": 4}, Path(), like=labeled)
+    _, encoder = loading.load(DatasetSpec(images=".", size=4))
+    Path("new").mkdir()
+    Image.fromarray(np.uint16(RAMP)).save("new/dark.png")
+    _, X = encoder.load_new(Path("new"))
     np.testing.assert_array_equal(X[0], pixels()[1].ravel())
 
 

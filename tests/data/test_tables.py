@@ -8,11 +8,13 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from helpers import load
 from scipy import sparse
 from scipy.io import savemat
 
 from lapweave._utils.errors import InputError
-from lapweave.data import load
+from lapweave.data import loading
+from lapweave.data.spec import DatasetSpec
 
 CLEAN = "id,width,height,label\nr1,1.5,-2,cat\nr2,3,4.25,\nr3,0.125,6,dog\nr4,7,8,cat\n"
 FEATURES, LABELS = [[1.5, -2], [3, 4.25], [0.125, 6], [7, 8]], ["cat", "", "dog", "cat"]
@@ -162,6 +164,16 @@ def test_every_format_gives_the_same_data(in_tmp):
     assert_is_clean(load(table="t.npz", features=["X"]))
     for suffix in ("xlsx", "parquet", "npz", "mat", "h5"):
         assert_is_clean(load(table=f"t.{suffix}"))
+
+
+def test_new_rows_get_the_fitted_columns_and_scaling(in_tmp):
+    Path("t.csv").write_text(CLEAN)
+    Path("new.csv").write_text("height,note,width\n6,a,0.125\n-2,a,1.5\n")
+    data, encoder = loading.load(DatasetSpec(table="t.csv", scale="standard", components=1))
+    np.testing.assert_allclose(encoder.load_new(Path("new.csv"))[1], data.X[[2, 0]])
+    np.savez("wide.npz", X=np.ones((2, 3)))
+    with pytest.raises(InputError, match="does not have the 2 features"):
+        encoder.load_new(Path("wide.npz"))
 
 
 def test_nothing_is_unpickled(in_tmp):

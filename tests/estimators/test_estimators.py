@@ -16,7 +16,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from lapweave import AutoClassifier, LabeledKFold, ManifoldClassifier, TransductiveClassifier
 from lapweave._utils.errors import InputError
-from lapweave.estimators.subgraph import squared
+from lapweave.estimators.subgraph import square_subgraph
 
 ESTIMATORS = [TransductiveClassifier(), ManifoldClassifier(), AutoClassifier()]
 VARIED = [
@@ -135,7 +135,7 @@ def test_a_cut_graph_is_restored_exactly_or_refused(seed):
     cuts = [W[np.ix_(kept, columns)] for columns in combinations(range(12), 9)]
     fitting = {A.tobytes() for A in cuts if (A == A.T).all() and not A.trace()}
     if len(fitting) == 1:
-        np.testing.assert_array_equal(squared(W[kept]).toarray(), W[np.ix_(kept, kept)])
+        np.testing.assert_array_equal(square_subgraph(W[kept]).toarray(), W[np.ix_(kept, kept)])
     else:
         with pytest.raises(InputError, match="DataFrame"):
-            squared(W[kept])
+            square_subgraph(W[kept])

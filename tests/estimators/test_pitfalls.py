@@ -66,12 +66,18 @@ def test_each_half_of_a_chain_takes_its_ends_class(estimator, n):
     ] * (n // 2)
 
 
-@pytest.mark.parametrize("blank", [-1, "-1", "", None, np.nan])
+@pytest.mark.parametrize("blank", [-1, "-1", "", None, np.nan, pd.NA])
 @pytest.mark.parametrize("container", [list, np.array, pd.Series])
 def test_blank_or_minus_one_beside_names_is_no_class(blank, container):
 
     fitted = TransductiveClassifier().fit(X, container(["abc"[c] if c >= 0 else blank for c in Y]))
     assert fitted.classes_.tolist() == ["a", "b", "c"] and set(fitted.transduction_) == set("abc")
+
+
+def test_a_string_that_spells_a_missing_value_is_a_class_in_an_array():
+    names = ["NA", "None", "null"]
+    fitted = TransductiveClassifier().fit(X, [names[c] if c >= 0 else None for c in Y])
+    assert fitted.classes_.tolist() == names
 
 
 def test_minus_one_and_plus_one_in_an_array_get_an_error_that_names_the_cause():

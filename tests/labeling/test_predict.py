@@ -12,7 +12,7 @@ from lapweave._utils.errors import InputError
 from lapweave.cli import app
 from lapweave.cli.example import create
 from lapweave.core.graph import Points
-from lapweave.data.io.tables import read_table
+from lapweave.data.io.sheets import read_table
 from lapweave.estimators import advice
 from lapweave.methods.learners._auto.model import fit_auto
 
@@ -148,7 +148,8 @@ def test_a_failure_in_the_last_output_leaves_everything_as_it_was(cells, in_tmp,
 def test_names_that_are_not_utf8_are_spelled_out(pictures, output):
     (pictures / "dark/0.png").rename(pictures / "dark/caf\udce9.png")
     (pictures / "light").rename(pictures / "\udce9t\udce9")
-    predict(f"pictures -o {output}")
+    pictures.rename("caf\udce9")
+    predict(f"caf\udce9 -o {output}")
     table = read_table(Path(output), ["file"])
     assert r"dark/caf\xe9.png" in table.text("file")
     assert set(table.text("predicted")) == {"dark", r"\xe9t\xe9"}

@@ -1,11 +1,11 @@
-from lapweave.data.loading import load_dataset
-from lapweave.data.scaling import prepared
+from lapweave.data.features.describe import thumbnails
+from lapweave.data.loading import load
 from lapweave.pipeline.jobs.job import running
 from lapweave.pipeline.recipes import FeatureRecipe
 from lapweave.pipeline.store.datasets import write_dataset
 
 with running() as job, job.storing() as file:
     recipe = job.recipe(FeatureRecipe)
-    spec = recipe.spec.model_dump(exclude_defaults=True)
-    dataset = load_dataset(spec, job.root / "data")
-    write_dataset(file, dataset if recipe.scale_later else prepared(dataset, spec))
+    dataset, encoder = load(recipe.spec, job.root / "data", scale=not recipe.scale_later)
+    dataset.samples = thumbnails(encoder.items, dataset.y)
+    write_dataset(file, dataset)

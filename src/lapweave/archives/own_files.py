@@ -6,15 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from lapweave.archives.format import PROJECT, inside, packed_place
-from lapweave.data.dataset import feature_names
-from lapweave.data.spec import PATHS
+from lapweave.data.spec import PATHS, DatasetSpec
 
 Manifest = dict[str, Any]
 
 
 def data_paths(manifest: Manifest, spec: dict[str, Any]) -> list[str]:
     """A dataset's files and folders, and any folder of a network that makes its features."""
-    models = [] if "table" in spec else feature_names(spec)
+    models = [] if "table" in spec else DatasetSpec(**spec).feature_names
     folders = [model for model in models if str(Path(model)) in manifest["data_files"]]
     return [spec[key] for key in PATHS if key in spec] + folders
 

@@ -15,9 +15,8 @@ from lapweave.archives.format import PROJECT
 from lapweave.archives.own_files import data_paths, lay_out_plugins, located
 from lapweave.config.validation import validated
 from lapweave.data.catalog.entries import catalog
-from lapweave.data.dataset import feature_names
 from lapweave.data.io.listing import files_under
-from lapweave.data.spec import PATHS
+from lapweave.data.spec import PATHS, DatasetSpec
 from lapweave.pipeline.running.launch import snakemake_command
 from lapweave.report.results import Results
 
@@ -84,7 +83,8 @@ def rerun(
         places = {path: str(located(archive, path)) for path in data_paths(manifest, spec)}
         spec |= {key: places[spec[key]] for key in PATHS if key in spec}
         if "table" not in spec and "features" in spec:
-            spec["features"] = [places.get(model, model) for model in feature_names(spec)]
+            models = DatasetSpec(**spec).feature_names
+            spec["features"] = [places.get(model, model) for model in models]
     (scratch / "config.json").write_text(json.dumps(config))
 
     environment = os.environ | {"LAPWEAVE_MIRROR": str(_mirror(archive, archived, work))}

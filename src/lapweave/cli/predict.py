@@ -27,6 +27,8 @@ def predict(
     picture: Annotated[Path | None, Option("--map", help="Draw a 2-D map to this file.")] = None,
 ) -> None:
     """Label your data from a few labels, with nothing to tune."""
+    from lapweave.data.io.formats import source_of
+    from lapweave.data.spec import DatasetSpec
     from lapweave.labeling.predict import predict
 
     if decimal not in (None, ".", ","):
@@ -44,7 +46,7 @@ def predict(
         "decimal": decimal,
         "graph": graph,
     }
-    spec = {key: value for key, value in given.items() if value}
+    spec = DatasetSpec(**source_of(data), **{key: value for key, value in given.items() if value})
     more = (new, new_output or output.with_stem(f"{output.stem}-new")) if new else None
-    for line in predict(data, spec, output, more, picture):
+    for line in predict(spec, output, more, picture):
         print(line)

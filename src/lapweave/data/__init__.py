@@ -1,16 +1,5 @@
-"""Datasets: the catalog's, and users' own."""
+"""Datasets: from a catalog name or a user's files to features, labels and splits.
 
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from lapweave.data.dataset import Dataset
-
-
-def load(name: str | None = None, **keys: Any) -> "Dataset":
-    """Load a catalog dataset, or your own, with the keys that a config's `datasets:` takes."""
-    from lapweave.data.loading import load_dataset
-    from lapweave.data.scaling import prepared
-    from lapweave.data.spec import DatasetSpec
-
-    spec = DatasetSpec(base=name, **keys).model_dump(exclude_defaults=True)
-    return prepared(load_dataset(spec), spec)
+`spec.DatasetSpec` describes a dataset, and `loading.load` loads it in three steps: `catalog` or
+`io` reads the items, `features` turns them into vectors, and `scaling` rescales those.
+"""

@@ -1,4 +1,4 @@
-"""A dataset as read, and as methods receive it."""
+"""A dataset in its two forms: the items as read, and the arrays that methods receive."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -7,12 +7,13 @@ from typing import Any, Literal
 import numpy as np
 from scipy import sparse
 
+from lapweave.data.table import Table
 from lapweave.numerics.arrays import Array, Features, Labels
 
 
 @dataclass
 class Items:
-    """Rows or files, before they are described by features."""
+    """Rows or files, before they are turned into features."""
 
     kind: Literal["rows", "images", "meshes", "windows", "nodes"]
     content: Any  # an array with a row per item, or a list of files
@@ -21,12 +22,21 @@ class Items:
     groups: Sequence[str] = ()
     views: dict[str, slice] = field(default_factory=dict)
     image_shape: tuple[int, int] | None = None  # if the rows are pixels
-    official: dict[str, Array] = field(default_factory=dict)  # labeled rows by their number
+    official: dict[str, Array] = field(default_factory=dict)  # as in `Dataset`
+    # For a table: all its cells, and which columns are features and ids.
+    table: Table | None = None
+    feature_columns: Sequence[str] = ()
+    id_columns: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         self.ids = self.ids or [str(row) for row in range(len(self.labels))]
 
+    def name(self, row: int) -> str:
+        """What a message calls the item."""
+        return f"row {row + 1}" if self.table and not self.id_columns else self.ids[row]
+
     def take(self, rows: Array) -> "Items":
+        """The items at the sorted `rows`. A subset has no official splits and no table."""
         if len(rows) == len(self.labels):
             return self
 
@@ -35,33 +45,36 @@ class Items:
                 return [values[row] for row in rows] if values else values
             return values[rows]
 
-        names = "content", "labels", "ids", "groups"
-        return replace(self, official={}, **{name: kept(getattr(self, name)) for name in names})
+        parts = {name: kept(getattr(self, name)) for name in ("content", "labels", "ids", "groups")}
+        return replace(self, official={}, table=None, **parts)
 
 
 @dataclass
 class Dataset:
-    X: Features | None
-    y: Labels
+    """Features and labels, with a row per point. The store saves each field by its name."""
+
+    X: Features | None  # None for a graph without features
+    y: Labels  # positions in `classes`
     classes: list[str]
     ids: list[str]
-    groups: Array | None = None
-    views: dict[str, slice] = field(default_factory=dict)
-    class_groups: Array | None = None  # by point
-    edges: sparse.csr_array | None = None
+    groups: Array | None = None  # such as patients, which `splits: group` keeps whole
+    views: dict[str, slice] = field(default_factory=dict)  # named ranges of columns
+    class_groups: Array | None = None  # the group that each point's class is in
+    edges: sparse.csr_array | None = None  # a user's own graph
     pairs: Array | None = None  # rows of two points, and 1 for must-link or 0 for cannot-link
+    # The publisher's splits: for each number of labels, the labeled rows of each repeat.
     official: dict[str, Array] = field(default_factory=dict)
     samples: Array | None = None  # thumbnails
-    fingerprint: str = ""  # of what was read, so the same on every machine
+    fingerprint: str = ""  # a hash of the raw data, the same on every machine
 
 
 def pairs_among(pairs: Array, rows: Array) -> Array:
-    """The pairs that lie within the sorted `rows`, numbered by their places there."""
+    """The pairs that lie within the sorted `rows`, renumbered by their positions in `rows`."""
     kept = pairs[np.isin(pairs[:, :2], rows).all(axis=1)]
     return np.column_stack([np.searchsorted(rows, kept[:, :2]), kept[:, 2]])
 
 
-def feature_names(spec: dict[str, Any]) -> list[str]:
-    """A dataset's `features`, which a config may give as one name or as a list."""
-    named = spec.get("features", [])
-    return [named] if isinstance(named, str) else named
+def view_slices(widths: dict[str, int]) -> dict[str, slice]:
+    """The columns of each view, when views of these widths stand side by side."""
+    ends = np.cumsum([0, *widths.values()]).tolist()
+    return {name: slice(*ends[i : i + 2]) for i, name in enumerate(widths)}

@@ -1,6 +1,7 @@
-"""From a dataset's description to its features and labels, before any scaling."""
+"""From a dataset's spec to its features and labels, for the pipeline and `predict` alike."""
 
 import hashlib
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -8,63 +9,83 @@ import numpy as np
 from scipy import sparse
 
 from lapweave._utils.errors import InputError
+from lapweave.core.labels import encode_labels
 from lapweave.data.catalog.entries import entry
-from lapweave.data.catalog.reading import published_items
+from lapweave.data.catalog.reading import catalog_items
 from lapweave.data.dataset import Dataset, Items, pairs_among
-from lapweave.data.features.describe import describe, thumbnails
-from lapweave.data.subsets import class_codes, encoded, selected_rows
-from lapweave.numerics.arrays import Array
+from lapweave.data.features.describe import describe
+from lapweave.data.io.edges import read_graph, read_pairs
+from lapweave.data.io.formats import read_items, source_of
+from lapweave.data.scaling import fit_scaling
+from lapweave.data.spec import SOURCES, DatasetSpec
+from lapweave.data.subsets import class_groups, selected_rows
+from lapweave.numerics.arrays import Features
+from lapweave.numerics.transforms import Chain
 
 
-def load_dataset(spec: dict[str, Any], data: Path = Path("data")) -> Dataset:
-    if "base" in spec:
-        source = entry(spec["base"])
-        whole = published_items(source, data)
-    else:
-        from lapweave.data.io.formats import own_items
+@dataclass
+class Encoder:
+    """What was fitted to turn a dataset's items into features, so that new items get the same."""
 
-        source, whole = {}, own_items(spec)
+    spec: DatasetSpec
+    data_folder: Path
+    items: Items  # they fix a table's feature columns, and the brightness scale of images
+    width: int  # the number of features before scaling
+    scaling: Chain = field(default_factory=Chain)
+
+    def load_new(self, path: Path) -> tuple[Items, Features]:
+        """The items in another file or folder, which needs no labels, and their features."""
+        source = dict.fromkeys([*SOURCES, "labels"]) | source_of(path)
+        items = read_items(self.spec.model_copy(update=source), like=self.items)
+        if items.kind == self.items.kind:
+            X, _ = describe(items, self.spec, self.data_folder, like=self.items)
+            if X is not None and X.shape[1] == self.width:
+                return items, self.scaling(X)
+        raise InputError(
+            f"{path} does not have the {self.width} features of the labeled {self.items.kind}"
+        )
+
+
+def load(
+    spec: DatasetSpec, data_folder: Path = Path("data"), *, scale: bool = True
+) -> tuple[Dataset, Encoder]:
+    """Read a dataset, keep the rows that `spec` selects, and compute their features.
+
+    `data_folder` holds downloads and cached network activations. With `scale=False`, the spec's
+    `scale` and `components` are left for the caller to fit, on the training rows only.
+    """
+    source = entry(spec.base) if spec.base else {}
+    whole = catalog_items(source, data_folder) if source else read_items(spec)
     rows = selected_rows(whole, spec, source.get("without", ()))
     items = whole.take(rows)
-    (y, classes), (X, views) = encoded(items.labels), describe(items, spec, data)
+    y, classes = encode_labels(items.labels)
+    X, views = describe(items, spec, data_folder)
     dataset = Dataset(X, y, classes, list(items.ids), views=views, official=items.official)
-    dataset.samples = thumbnails(items, y)
     if items.groups:
-        dataset.groups = encoded(items.groups)[0]
-    if "class_groups" in spec:
-        dataset.class_groups = _class_groups(spec["class_groups"], classes, y)
-    if "graph" in spec or "pairs" in spec:
-        _add_links(dataset, spec, whole, rows)
+        dataset.groups, _ = encode_labels(items.groups)
+    if spec.class_groups is not None:
+        dataset.class_groups = class_groups(spec.class_groups, classes, y)
+    if spec.graph:
+        dataset.edges = read_graph(Path(spec.graph), whole.ids, spec.decimal)[rows][:, rows]
+    if spec.pairs:
+        dataset.pairs = pairs_among(read_pairs(Path(spec.pairs), whole.ids), rows)
     dataset.fingerprint = _fingerprint(items, dataset)
-    return dataset
 
-
-def _class_groups(groups: list[list[str]], classes: list[str], y: Array) -> Array:
-    group_of = np.full(len(classes) + 1, -1)  # the last is for rows without a label
-    for number, names in enumerate(groups):
-        group_of[class_codes(names, classes)] = number
-    if (group_of[:-1] < 0).any():
-        raise InputError(f"class_groups leaves out {classes[group_of.argmin()]!r}")
-    return group_of[y]
-
-
-def _add_links(dataset: Dataset, spec: dict[str, Any], whole: Items, rows: Array) -> None:
-    from lapweave.data.io.edges import read_graph, read_pairs
-
-    if "graph" in spec:
-        edges = read_graph(Path(spec["graph"]), whole.ids, spec.get("decimal"))
-        dataset.edges = edges[rows][:, rows]
-    if "pairs" in spec:
-        dataset.pairs = pairs_among(read_pairs(Path(spec["pairs"]), whole.ids), rows)
+    encoder = Encoder(spec, data_folder, items, 0 if X is None else X.shape[1])
+    if scale and X is not None:
+        encoder.scaling = fit_scaling(X, spec)
+        dataset.X = encoder.scaling(X)
+        dataset.views = {} if spec.components else views  # components mix all the columns
+    return dataset, encoder
 
 
 def _fingerprint(items: Items, dataset: Dataset) -> str:
-    """A hash of the source's own numbers or bytes: computed features vary in their last digits."""
-    digest, are_files = hashlib.sha256(), isinstance(items.content, list)
-    for file in items.content if are_files else ():
-        digest.update(file.read())
-    content = None if are_files else items.content
-    arrays: list[Any] = [content, dataset.y, dataset.groups, dataset.edges, dataset.pairs]
+    """A hash of the raw data. Computed features would not do: they vary between machines."""
+    digest = hashlib.sha256()
+    arrays: list[Any] = [items.content, dataset.y, dataset.groups, dataset.edges, dataset.pairs]
+    if isinstance(items.content, list):
+        for file in arrays.pop(0):
+            digest.update(file.read())
     for A in (A for A in arrays if A is not None):
         for part in (A.indptr, A.indices, A.data) if sparse.issparse(A) else [A]:
             digest.update(np.ascontiguousarray(part, float).ravel().data)

@@ -1,41 +1,27 @@
-"""Scaling and reducing features, by what the graph's points show and no others."""
-
-from dataclasses import replace
-from typing import Any
+"""Rescaling features and reducing them by PCA, as a spec's `scale` and `components` ask."""
 
 import numpy as np
 
-from lapweave.data.dataset import Dataset
+from lapweave.data.spec import DatasetSpec
+from lapweave.numerics import transforms
 from lapweave.numerics.arrays import Features, dense
 from lapweave.numerics.distances import unit_length
-from lapweave.numerics.transforms import (
-    Chain,
-    Linear,
-    Shift,
-    Stretch,
-    inverse_deviations,
-    principal_axes,
-)
+from lapweave.numerics.transforms import Chain, Linear, Shift, Stretch
 
 
-def prepared(dataset: Dataset, spec: dict[str, Any]) -> Dataset:
-    if dataset.X is None:
-        return dataset
-    views = {} if "components" in spec else dataset.views
-    return replace(dataset, X=fit_scaling(dataset.X, spec)(dataset.X), views=views)
-
-
-def fit_scaling(X: Features, spec: dict[str, Any]) -> Chain:
-    scale, chain = spec.get("scale"), Chain()
-    if scale == "unit":
+def fit_scaling(X: Features, spec: DatasetSpec) -> Chain:
+    """Fit on the rows of X. Pass only training rows, so that held-out ones have no influence."""
+    chain = Chain()
+    if spec.scale == "unit":
         chain = chain.then(unit_length)
-    elif scale == "standard":  # centering would fill in sparse rows
+    elif spec.scale == "standard":  # sparse rows are not centered, which would make them dense
         centering = [Shift(X.mean(axis=0))] if isinstance(X, np.ndarray) else []
-        chain = chain.then(*centering, Stretch(inverse_deviations(X)))
-    elif scale is not None:
-        chain = chain.then(Stretch(np.full(X.shape[1], scale)))
-    if "components" not in spec:
+        chain = chain.then(*centering, Stretch(transforms.inverse_deviations(X)))
+    elif spec.scale is not None:
+        chain = chain.then(Stretch(np.full(X.shape[1], spec.scale)))
+    if spec.components is None:
         return chain
     Z = dense(chain(X))
     center = Z.mean(axis=0)
-    return chain.then(Linear(center, principal_axes(Z - center)[1][:, : spec["components"]]))
+    _, axes = transforms.principal_axes(Z - center)
+    return chain.then(Linear(center, axes[:, : spec.components]))

@@ -12,6 +12,8 @@ PATHS = ("table", "images", "meshes", "labels", "graph", "pairs")
 
 
 class Model(BaseModel):
+    """The base of specs, configs and recipes. An unknown key is an error."""
+
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, defer_build=True)
 
 
@@ -78,10 +80,15 @@ class DatasetSpec(Model):
     )
 
     @property
+    def feature_names(self) -> list[str]:
+        """`features` as a list, though a config may give a single name."""
+        return [self.features] if isinstance(self.features, str) else self.features or []
+
+    @property
     def networks(self) -> list[str]:
         """The pretrained networks, by name or folder, that describe the images."""
-        named = [self.features] if isinstance(self.features, str) else self.features or []
-        return [] if self.table else [n for n in named if n not in ("pixels", "d2", "sensors")]
+        built_in = ("pixels", "d2", "sensors")
+        return [] if self.table else [name for name in self.feature_names if name not in built_in]
 
     @property
     def paths(self) -> list[str]:
@@ -94,5 +101,4 @@ class DatasetSpec(Model):
         given = [key for key in SOURCES if getattr(self, key) is not None]
         if len(given) > 1 or not (given or (self.graph and self.labels)):
             raise ValueError("give one of base, table, images and meshes, or a graph with labels")
-
         return self

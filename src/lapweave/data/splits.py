@@ -9,15 +9,20 @@ from lapweave._utils.errors import InputError
 from lapweave.data.dataset import Dataset
 from lapweave.numerics.arrays import UNLABELED, Array, Labels
 
-Amount = int | str
+Amount = int | str  # a count per class, or a percentage such as "10%"
 HELD_OUT = -2
-NO_TRUTH = -1
+NO_TRUTH = -1  # the dataset has no label for the point
 
 
 @dataclass(eq=False)
 class Splits:
-    # Repeats by n: each training point's turn to be labeled within its class. Labeling by turn
-    # makes each set of labels contain the smaller ones.
+    """The splits of all repeats, for any amount of labels.
+
+    `turn` is repeats by n: each training point's rank in a random order of its class, or else
+    HELD_OUT or NO_TRUTH. Points are labeled in that order, so a larger set of labels contains
+    each smaller one.
+    """
+
     turn: Array
     y: Labels
     official: dict[str, Array]
@@ -27,7 +32,7 @@ class Splits:
         return bool((self.turn == HELD_OUT).any())
 
     def graphs(self) -> list[list[int]]:
-        """The repeats, grouped by the graph points that they share."""
+        """The repeats, grouped so that those of a group have the same points in their graph."""
         repeats = list(range(len(self.turn)))
         return [[repeat] for repeat in repeats] if self.holds_out else [repeats]
 
@@ -47,6 +52,7 @@ class Splits:
 
 
 def count_of(amount: Amount, sizes: Array) -> Array:
+    """How many points `amount` asks for from sets of these sizes: at least one from each."""
     if isinstance(amount, int):
         return np.full_like(sizes, min(amount, int(sizes.max())))
     return np.maximum(1, np.floor(float(amount[:-1]) / 100 * sizes + 0.5 + 1e-9)).astype(int)
@@ -57,9 +63,7 @@ def draw_splits(
 ) -> Splits:
     y = dataset.y
     if len(dataset.classes) < 2:
-        raise InputError(
-            f"a benchmark needs two labeled classes; the dataset has {dataset.classes}"
-        )
+        raise InputError(f"a benchmark needs two labeled classes, and got {dataset.classes}")
     if np.bincount(y[y >= 0]).max() < 2:
         raise InputError(
             "no class has two labeled rows, so nothing can be scored; try `lapweave predict`"
@@ -72,26 +76,27 @@ def draw_splits(
         )
     turn = np.empty((repeats, len(y)), np.int16 if len(y) < 2**15 else np.int32)
     for repeat in range(repeats):
-        rng = np.random.RandomState([seed, repeat])  # the legacy generator's stream is frozen
-        order, held = rng.permutation(len(y)), np.zeros(len(y), bool)
+        rng = np.random.RandomState([seed, repeat])  # its stream is the same in every NumPy version
+        order = rng.permutation(len(y))
+        held = np.zeros(len(y), bool)
         if train is not None and kind == "group" and dataset.groups is not None:
-            places = rng.permutation(dataset.groups.max() + 1)
-            held = _past(places[dataset.groups], train, np.array(len(places)))
+            ranks = rng.permutation(dataset.groups.max() + 1)
+            held = _held_out(ranks[dataset.groups], train, np.array(len(ranks)))
         elif train is not None:  # rows without a label always join the graph
-            held = _past(_turns(y, order), train, np.bincount(y + 1)[y + 1]) & (y >= 0)
-        turn[repeat] = np.where(y >= 0, _turns(np.where(held, -2, y), order), NO_TRUTH)
+            held = _held_out(_class_ranks(y, order), train, np.bincount(y + 1)[y + 1]) & (y >= 0)
+        turn[repeat] = np.where(y >= 0, _class_ranks(np.where(held, HELD_OUT, y), order), NO_TRUTH)
         turn[repeat, held] = HELD_OUT
     return Splits(turn, y, dataset.official if kind == "official" else {})
 
 
-def _past(places: Array, train: Amount, sizes: Array) -> Array:
-    """Which places lie past the training part, which leaves at least one on either side."""
-    return places >= np.maximum(1, np.minimum(count_of(train, sizes), sizes - 1))
+def _held_out(ranks: Array, train: Amount, sizes: Array) -> Array:
+    """Which ranks come after the training part. Each side gets at least one, if there are two."""
+    return ranks >= np.maximum(1, np.minimum(count_of(train, sizes), sizes - 1))
 
 
-def _turns(y: Labels, order: Array) -> Array:
-    """Each point's place among its class, in the given order."""
+def _class_ranks(y: Labels, order: Array) -> Array:
+    """Each point's rank within its class, in the given order."""
     by_class = order[np.argsort(y[order], kind="stable")]
-    turns = np.empty(len(y), int)
-    turns[by_class] = np.arange(len(y)) - np.searchsorted(y[by_class], y[by_class])
-    return turns
+    ranks = np.empty(len(y), int)
+    ranks[by_class] = np.arange(len(y)) - np.searchsorted(y[by_class], y[by_class])
+    return ranks

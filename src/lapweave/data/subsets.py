@@ -1,45 +1,48 @@
-"""Keeping a part of a dataset."""
+"""Selecting rows and grouping classes, by the names that a spec gives."""
 
 from collections.abc import Sequence
 from pathlib import PurePosixPath
-from typing import Any
 
 import numpy as np
 
 from lapweave._utils.errors import InputError, unknown
+from lapweave.core.labels import encode_labels
 from lapweave.data.dataset import Items
-from lapweave.data.io.listing import natural_order
+from lapweave.data.spec import DatasetSpec
 from lapweave.numerics.arrays import UNLABELED, Array, Labels
 
 
-def encoded(labels: Sequence[str | None]) -> tuple[Labels, list[str]]:
-    classes = sorted(
-        {label for label in labels if label is not None}, key=lambda c: (natural_order(c), c)
-    )
-    codes: dict[str | None, int] = {name: code for code, name in enumerate(classes)}
-    return np.array([codes.get(label, UNLABELED) for label in labels], np.int32), classes
-
-
-def class_codes(names: Sequence[str], classes: list[str]) -> list[int]:
-    for name in set(names) - set(classes):
-        raise InputError(unknown("class", name, classes))
-    return [classes.index(name) for name in names]
-
-
-def selected_rows(items: Items, spec: dict[str, Any], already_out: Sequence[str] = ()) -> Array:
-    y, classes = encoded(items.labels)
+def selected_rows(items: Items, spec: DatasetSpec, already_excluded: Sequence[str] = ()) -> Array:
+    """The rows that `classes`, `exclude` and `per_class` keep, in order."""
+    y, classes = encode_labels(items.labels)
     keep = np.ones(len(y), bool)
-    if "classes" in spec:
-        keep &= np.isin(y, [UNLABELED, *class_codes(spec["classes"], classes)])
-    if excluded := set(spec.get("exclude", ())) - set(already_out):
+    if spec.classes is not None:
+        keep &= np.isin(y, [UNLABELED, *_class_codes(spec.classes, classes)])
+    if excluded := set(spec.exclude) - set(already_excluded):
         names = [{name, PurePosixPath(name).stem, *name.split("/")} for name in items.ids]
-        for name in excluded.difference(*names):
-            raise InputError(f"exclude: {unknown('row or file', name, items.ids)}")
+        if missing := excluded.difference(*names):
+            raise InputError(f"exclude: {unknown('row or file', min(missing), items.ids)}")
         keep &= [excluded.isdisjoint(aliases) for aliases in names]
-    if "per_class" in spec:
-        rng = np.random.RandomState(0)  # the legacy generator's stream is frozen
+    if spec.per_class:
+        rng = np.random.RandomState(0)  # unlike default_rng, it is the same in every NumPy version
         for code in np.unique(y[keep & (y >= 0)]):
-            keep[rng.permutation(np.flatnonzero(keep & (y == code)))[spec["per_class"] :]] = False
+            keep[rng.permutation(np.flatnonzero(keep & (y == code)))[spec.per_class :]] = False
     if not keep.any():
         raise InputError("`classes` and `exclude` leave no points")
     return np.flatnonzero(keep)
+
+
+def class_groups(groups: list[list[str]], classes: list[str], y: Labels) -> Array:
+    """The number of the group that holds each row's class, or -1 for an unlabeled row."""
+    group_of = np.full(len(classes) + 1, -1)  # the last entry is for y = -1
+    for number, names in enumerate(groups):
+        group_of[_class_codes(names, classes)] = number
+    if (group_of[:-1] < 0).any():
+        raise InputError(f"class_groups leaves out {classes[group_of.argmin()]!r}")
+    return group_of[y]
+
+
+def _class_codes(names: Sequence[str], classes: list[str]) -> list[int]:
+    if missing := set(names) - set(classes):
+        raise InputError(unknown("class", min(missing), classes))
+    return [classes.index(name) for name in names]

@@ -1,1 +1,5 @@
-"""The library's interface: scikit-learn estimators, plain functions, and advice on labels."""
+"""The Python interface: scikit-learn estimators, plain functions, and advice on labels.
+
+This package checks and converts a user's input. The work is done by the same methods that the
+pipeline runs.
+"""

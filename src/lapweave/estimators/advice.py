@@ -12,20 +12,26 @@ SIGNIFICANCE = 0.05
 
 
 def unreached(points: Points, y: Labels) -> Array:
-    """The rows that no chain of neighbors joins to a labeled one. Copies count as one row."""
+    """The rows that no chain of neighbors joins to a labeled one. Duplicates count as one row."""
     component = connected_components(_adjacency(points), directed=False)[1][points.copies.index]
     return ~np.isin(component, component[y >= 0])
 
 
 def suspects(points: Points, y: Labels, held_out: Array) -> dict[int, int]:
-    """The labeled rows that the other labels firmly contradict, and the class they suggest."""
-    rows, best = np.flatnonzero(y >= 0), held_out.argmax(axis=1)
-    labels, counts = y[rows], np.bincount(y[rows])
-    judged = counts[labels] > 1  # a class's only label has no other to vouch for it
+    """The rows whose labels look wrong, worst first, each with its likelier class.
+
+    `held_out` has each labeled row's class probabilities, as predicted without its own label.
+    """
+    rows = np.flatnonzero(y >= 0)
+    labels = y[rows]
+    counts = np.bincount(labels)
+    best = held_out.argmax(axis=1)
+    judged = counts[labels] > 1  # a class's only label cannot be predicted from the others
     if not _is_credible(best[judged], labels[judged]):
         return {}
-    own, top = held_out[np.arange(len(rows)), labels], held_out.max(axis=1)
-    # That a class is rare is no evidence against a label of it.
+    own = held_out[np.arange(len(rows)), labels]
+    top = held_out.max(axis=1)
+    # A rare class gets low probabilities anyway, so its labels need more evidence against them.
     rarity = np.maximum(counts[best] / counts[labels], 1)
     doubted = judged & (top > 0.5) & (own < top / np.maximum(3, 2 * rarity))
     worst_first = np.lexsort((points.copies.index[rows], own))
@@ -33,23 +39,26 @@ def suspects(points: Points, y: Labels, held_out: Array) -> dict[int, int]:
 
 
 def worth_labeling(points: Points, y: Labels, confidence: Array, count: int) -> list[int]:
-    """Rows in doubtful neighborhoods, spread out so that no two would settle the same doubt.
+    """Unlabeled rows to label next, by uncertainty sampling that is weighted by density.
 
-    No two are copies, and copies of labeled rows come last.
+    A row's gain is its uncertainty, times the uncertainty of the rows that it would help. Each
+    choice lowers the gains within two edges of it, which spreads the choices out. No two chosen
+    rows are duplicates, and duplicates of labeled rows come last.
     """
-    A, copies, unlabeled = _adjacency(points), points.copies, np.flatnonzero(y < 0)
-    askable, first, waiting = np.unique(
-        copies.index[unlabeled], return_index=True, return_counts=True
-    )
-    rows, is_new = unlabeled[first], waiting == copies.counts[askable]
-    doubt = (1 - confidence + unreached(points, y))[rows]
-    gain = doubt * (waiting + A[askable][:, askable] @ (waiting * doubt))
+    A = _adjacency(points)
+    unlabeled = np.flatnonzero(y < 0)
+    index = points.copies.index[unlabeled]
+    nodes, first, counts = np.unique(index, return_index=True, return_counts=True)
+    rows = unlabeled[first]
+    is_new = counts == points.copies.counts[nodes]  # no duplicate of the row has a label
+    uncertainty = (1 - confidence + unreached(points, y))[rows]
+    gain = uncertainty * (counts + A[nodes][:, nodes] @ (counts * uncertainty))
     chosen = []
     for _ in range(min(count, len(rows))):
         best = np.where(is_new | ~is_new.any(), gain, -np.inf).argmax()
         chosen.append(int(rows[best]))
-        near = A[[askable[best]]]
-        gain[np.isin(askable, (near + near @ A).indices)] /= 10
+        near = A[[nodes[best]]]
+        gain[np.isin(nodes, (near + near @ A).indices)] /= 10
         gain[best] = -np.inf
         is_new[best] = False
     return chosen

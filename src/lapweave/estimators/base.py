@@ -1,55 +1,106 @@
-"""What the estimators share: scikit-learn's conventions, around the pipeline's own functions."""
+"""The base class of the estimators, which wraps a method in scikit-learn's conventions."""
 
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from lapweave._utils.errors import InputError
 from lapweave.core.fit import Fit
-from lapweave.core.labels import as_labels, encoded, is_labeled
+from lapweave.core.graph import Points
+from lapweave.core.labels import MINUS_ONE, encode_labels, is_labeled
 from lapweave.core.method import Method
 from lapweave.core.option_checks import checked
 from lapweave.core.options import Options
 from lapweave.core.unreached import everywhere
-from lapweave.estimators.functions import as_points
-from lapweave.estimators.subgraph import squared
-from lapweave.numerics.arrays import Array, as_features
+from lapweave.estimators.functions import MatrixLike, as_points
+from lapweave.estimators.subgraph import square_subgraph
+from lapweave.numerics.arrays import Array, Labels, as_features
+
+
+def as_labels(y: ArrayLike) -> Array:
+    # NumPy would turn the list ["a", -1, nan] into text; a series keeps each value's type.
+    if isinstance(y, list | tuple) and np.ndim(y) == 1:
+        y = pd.Series(y)
+    if isinstance(y, pd.Series):
+        return y.to_numpy() if isinstance(y.dtype, np.dtype) else y.to_numpy(object)
+    return column_or_1d(y, warn=True)
+
+
+def encode_classes(y: Array) -> tuple[Labels, Array]:
+    """Each row's class number, and two or more classes in the order that scikit-learn expects."""
+    labels = y.astype(object)
+    labels[~is_labeled(y)] = None
+    codes, names = encode_labels(labels.tolist(), key=None)
+    if not names:
+        raise InputError("no row is labeled: -1, None, NaN and blank all mean unlabeled")
+    are_boxed_numbers = y.dtype == object and not isinstance(names[0], str)
+    classes = np.array(names, None if are_boxed_numbers else y.dtype)
+    if classes.dtype.kind == "f" and not all(map(float.is_integer, map(float, classes))):
+        raise InputError("Unknown label type: continuous. Labels must be classes, not measurements")
+    if len(names) == 1:
+        has_minus_one = np.isin(y.astype(str), MINUS_ONE).any()
+        hint = ". Here -1 means unlabeled; if it is a class, rename it" if has_minus_one else ""
+        raise InputError(f"the labels have only one class, {names[0]!r}, and two are needed{hint}")
+    return codes.astype(np.intp), classes
 
 
 class GraphClassifier(ClassifierMixin, BaseEstimator):
     def _method(self) -> tuple[str, Options]:
+        """The name and options of the method that this estimator runs."""
         raise NotImplementedError
 
     def _keep(self, fit: Fit) -> None:
-        """Copy what a subclass reports from the fit."""
+        """Set the fitted attributes that only a subclass has."""
 
-    def fit(self, X: Any, y: Any, graph: Any = None) -> Self:
-        """Learn from all rows; -1, None or NaN in `y` marks a row as unlabeled.
+    def fit(
+        self, X: MatrixLike | Points | None, y: ArrayLike, graph: MatrixLike | None = None
+    ) -> Self:
+        """Learn from the labeled and the unlabeled rows together.
 
-        `graph` is an n by n matrix of edge weights to use in place of a neighbor search. With it, X
-        may be None. In cross-validation it is cut to each fold's rows.
+        Parameters
+        ----------
+        X : array-like, data frame or sparse matrix of shape (n_samples, n_features), or None
+            The features. They may be None if `graph` is given.
+        y : array-like of shape (n_samples,)
+            Labels of any one type. -1, None, NaN or a blank marks a row as unlabeled.
+        graph : array-like or sparse matrix of shape (n_samples, n_samples), default=None
+            Non-negative edge weights to use in place of a neighbor search. In cross-validation,
+            each fold uses the subgraph of its training rows.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+
+        Examples
+        --------
+        >>> from lapweave import TransductiveClassifier
+        >>> path = [[0, 1, 0, 0], [1, 0, 1, 0], [0, 1, 0, 1], [0, 0, 1, 0]]
+        >>> model = TransductiveClassifier().fit(None, ["a", None, None, "b"], graph=path)
+        >>> model.transduction_.tolist()
+        ['a', 'a', 'b', 'b']
         """
-        if y is None:
-            raise InputError(
-                f"{type(self).__name__} requires y to be passed, but the target y is None"
-            )
+        if y is None:  # scikit-learn's checks look for these words
+            raise InputError("fit requires y to be passed, but the target y is None")
         name, options = self._method()
         method = Method.named(name)
-        X = None if X is None and graph is not None else self._validated(X, reset=True)
-        points = as_points(X, squared(graph), method)
-        y = as_labels(y)
-        if len(y) != len(points):
-            raise InputError(
-                f"inconsistent numbers of samples: {len(points)} rows, {len(y)} labels"
-            )
-        self.classes_, codes = encoded(y)
+        if isinstance(X, Points):  # from `lapweave predict`, which reuses their neighbor search
+            points = X
+        else:
+            X = None if X is None and graph is not None else self._validated(X, reset=True)
+            points = as_points(X, square_subgraph(graph), method)
+        codes, self.classes_ = encode_classes(as_labels(y))
+        if (n := len(points)) != len(codes):
+            raise InputError(f"inconsistent numbers of samples: {n} rows, {len(codes)} labels")
 
         (fit,) = method.fit(points, codes[None], checked(options, method.options))
         self._keep(fit)
-        self.unreached_, self._extend = everywhere(fit, points, codes), fit.extend
+        self.unreached_ = everywhere(fit, points, codes)
+        self._extend = fit.extend
         self.scores_ = fit.scores
         self.transduction_ = self.classes_[np.where(codes >= 0, codes, fit.scores.argmax(axis=1))]
         return self
@@ -58,36 +109,84 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         if hasattr(X, "columns") and hasattr(X, "select_dtypes"):
             for name in X.select_dtypes(["object", "string"]).columns:
                 text = X[name][X[name].notna() & pd.to_numeric(X[name], errors="coerce").isna()]
-                for row, value in text.items():
+                if len(text):
+                    row, value = next(text.items())
                     raise InputError(f"row {row!r}, column {name!r}: {value!r} is not a number")
-        # A copy, since the fit keeps the rows. Our own check of finite values names the cell.
-        return validate_data(
-            self,
-            X,
-            reset=reset,
-            accept_sparse="csr",
-            dtype=float,
-            ensure_all_finite=False,
-            copy=reset,
-        )
+        # Fitting copies X, since it keeps the rows. `as_features` finds NaN, and says where it is.
+        checks = {"accept_sparse": "csr", "dtype": float, "ensure_all_finite": False}
+        return validate_data(self, X, reset=reset, copy=reset, **checks)
 
-    def _scores(self, X: Any) -> Array:
+    def _scores(self, X: MatrixLike) -> Array:
         check_is_fitted(self)
         if self._extend is None:
-            raise InputError("a fit to a graph alone cannot place new rows; use `transduction_`")
+            raise InputError("a model fitted without features cannot predict; use `transduction_`")
         return self._extend(as_features(self._validated(X, reset=False)))
 
-    def decision_function(self, X: Any) -> Array:
-        """A score per class; for two classes, the second's less the first's."""
+    def decision_function(self, X: MatrixLike) -> Array:
+        """Score new rows for each class.
+
+        Parameters
+        ----------
+        X : array-like, data frame or sparse matrix of shape (n_new, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_new, n_classes), or (n_new,) for two classes
+            Higher means more likely. For two classes, the second's score minus the first's.
+
+        Examples
+        --------
+        >>> from lapweave import TransductiveClassifier
+        >>> model = TransductiveClassifier(k=1).fit([[0], [1], [8], [9]], [0, -1, -1, 1])
+        >>> model.decision_function([[1], [8]]).round(2).tolist()
+        [-1.0, 1.0]
+        """
         scores = self._scores(X)
         return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
 
-    def predict(self, X: Any) -> Array:
+    def predict(self, X: MatrixLike) -> Array:
+        """Classify new rows. The labels of the fitted rows are in `transduction_`.
+
+        Parameters
+        ----------
+        X : array-like, data frame or sparse matrix of shape (n_new, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_new,)
+            One of `classes_` for each row.
+
+        Examples
+        --------
+        >>> from lapweave import TransductiveClassifier
+        >>> model = TransductiveClassifier(k=1).fit([[0], [1], [8], [9]], [0, -1, -1, 1])
+        >>> model.predict([[2], [7]]).tolist()
+        [0, 1]
+        """
         best = self._scores(X).argmax(axis=1)
         return self.classes_[best]
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """Accuracy on the labeled rows only."""
+    def score(self, X: MatrixLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Return the accuracy of `predict` on the rows that have a label.
+
+        Parameters
+        ----------
+        X : array-like, data frame or sparse matrix of shape (n_new, n_features)
+        y : array-like of shape (n_new,)
+            The true labels. Unlabeled rows are ignored.
+        sample_weight : array-like of shape (n_new,), default=None
+
+        Returns
+        -------
+        float
+
+        Examples
+        --------
+        >>> from lapweave import TransductiveClassifier
+        >>> model = TransductiveClassifier(k=1).fit([[0], [1], [8], [9]], [0, -1, -1, 1])
+        >>> model.score([[2], [5], [7]], [0, -1, 1])
+        1.0
+        """
         y = as_labels(y)
         if not (labeled := is_labeled(y)).any():
             raise InputError("no row is labeled, so none can be scored")

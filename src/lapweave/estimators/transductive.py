@@ -1,44 +1,58 @@
+from dataclasses import dataclass
 from typing import Any
 
 from lapweave.core.options import Options
 from lapweave.estimators.base import GraphClassifier
 
 
+@dataclass(eq=False, repr=False)  # scikit-learn compares by identity, and has its own repr
 class TransductiveClassifier(GraphClassifier):
-    """Spread the labels over a graph of all rows.
+    """Propagate the labels over a neighbor graph of all rows.
+
+    A new row gets the weighted mean of the scores of its nearest fitted rows.
 
     Parameters
     ----------
-    regularizer : str
-        Any that `lapweave list` shows.
-    k : int, optional
-        Neighbors per row: 10, or fewer on tiny data.
-    regularizer_params : dict, optional
-        The regularizer's options. Left out, they follow the data's scale.
-    learner : {"harmonic", "poisson"}
-    class_mass : bool
-        Scale each class's scores to its share of the labels (harmonic only).
+    regularizer : str, default="lap"
+        The matrix that measures smoothness on the graph: any that `lapweave list` shows.
+    k : int, default=None
+        Neighbors per row. None means 10, or fewer on tiny data.
+    regularizer_params : dict, default=None
+        The regularizer's options. Their defaults adapt to the scale of the data.
+    learner : {"harmonic", "poisson"}, default="harmonic"
+        Harmonic functions (Zhu, Ghahramani and Lafferty 2003), or Poisson learning (Calder, Cook,
+        Thorpe and Slepčev 2020), which suits one or two labels per class.
+    class_mass : bool, default=False
+        Class mass normalization: scale each class's scores to its share of the labels. Only for
+        the harmonic learner.
 
     Attributes
     ----------
-    transduction_ : each fitted row's label; given labels are returned as given.
-    unreached_ : the rows that no label reaches, which take the nearest reached row's class.
-    scores_ : each fitted row's score for each of `classes_`.
+    classes_ : ndarray of shape (n_classes,)
+        The classes, sorted.
+    transduction_ : ndarray of shape (n_samples,)
+        The label of each fitted row. A given label is never changed.
+    scores_ : ndarray of shape (n_samples, n_classes)
+        Each fitted row's score for each class. These are not probabilities.
+    unreached_ : ndarray of bool, of shape (n_samples,)
+        The rows that no label reached. Each takes the scores of the nearest row that one did.
+
+    Examples
+    --------
+    >>> from lapweave import TransductiveClassifier
+    >>> X = [[0.0], [0.1], [0.2], [5.0], [5.1], [5.2]]
+    >>> model = TransductiveClassifier(k=2).fit(X, ["a", None, None, None, None, "b"])
+    >>> model.transduction_.tolist()
+    ['a', 'a', 'a', 'b', 'b', 'b']
+    >>> model.predict([[4.9]]).tolist()
+    ['b']
     """
 
-    def __init__(
-        self,
-        regularizer: str = "lap",
-        k: int | None = None,
-        regularizer_params: dict[str, Any] | None = None,
-        learner: str = "harmonic",
-        class_mass: bool = False,
-    ) -> None:
-        self.regularizer = regularizer
-        self.k = k
-        self.regularizer_params = regularizer_params
-        self.learner = learner
-        self.class_mass = class_mass
+    regularizer: str = "lap"
+    k: int | None = None
+    regularizer_params: dict[str, Any] | None = None
+    learner: str = "harmonic"
+    class_mass: bool = False
 
     def _method(self) -> tuple[str, Options]:
         options = {"k": self.k} | ({"class_mass": True} if self.class_mass else {})

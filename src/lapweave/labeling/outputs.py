@@ -5,15 +5,16 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
+import duckdb
 import numpy as np
 import pandas as pd
 
 from lapweave._utils.errors import InputError
 from lapweave._utils.files import files_at_risk, replacing
 from lapweave._utils.spreadsheets import write_csv, write_workbook
+from lapweave._utils.text import normalized
+from lapweave.data.dataset import Items
 from lapweave.data.io.listing import files_under
-from lapweave.data.io.tables import plain
-from lapweave.labeling.inputs import Rows
 from lapweave.numerics.arrays import Features, Labels
 
 TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
@@ -21,12 +22,13 @@ PICTURES = (".png", ".pdf", ".svg")
 MAP_POINTS = 3000
 
 
-def check_outputs(outputs: list[tuple[Path, tuple[str, ...]]], inputs: list[Path]) -> None:
+def check_outputs(tables: list[Path], picture: Path | None, inputs: list[Path]) -> None:
     """Refuse, before any work, outputs that would change an input or each other."""
     # A folder's files are listed too, since links can lead out of it.
     inputs = [*inputs, *(file for path in inputs if path.is_dir() for file in files_under(path))]
     earlier: list[Path] = []
-    for path, suffixes in outputs:
+    for path in filter(None, [*tables, picture]):
+        suffixes = TABLES if len(earlier) < len(tables) else PICTURES
         if path.suffix.lower() not in suffixes or path.resolve().is_dir():
             raise InputError(f"{path} must be a file whose name ends in {', '.join(suffixes)}")
         if files_at_risk(path, inputs) or (suffixes == PICTURES and _is_inside(path, inputs)):
@@ -41,18 +43,18 @@ def _is_inside(path: Path, inputs: list[Path]) -> bool:
     """Whether a new picture at `path` would be read as data the next time."""
     folders = {given for given in inputs if given.is_dir()}
     folders |= {given.parent for given in inputs if not folders.isdisjoint(given.parents)}
-    above = [parent for parent in _place(path).parents if parent.exists()]
+    above = [parent for parent in _destination(path).parents if parent.exists()]
     return any(parent.samefile(folder) for parent in above for folder in folders)
 
 
-def _place(path: Path) -> Path:
-    """Where a file is written: `new/../a.csv` needs no folder `new`."""
+def _destination(path: Path) -> Path:
+    """The path with its folder resolved, so that `new/../a.csv` creates no folder `new`."""
     return path.parent.resolve() / path.name
 
 
 def write_all(writers: dict[Path, Callable[[Path], None]]) -> None:
     """Put the outputs in place once all are written. A failure leaves no file and no folder."""
-    places = {_place(path): write for path, write in writers.items()}
+    places = {_destination(path): write for path, write in writers.items()}
     new_folders = {parent for path in places for parent in path.parents if not parent.exists()}
     try:
         with ExitStack() as outputs:
@@ -65,27 +67,32 @@ def write_all(writers: dict[Path, Callable[[Path], None]]) -> None:
         raise
 
 
-def write_rows(rows: Rows, added: dict[str, Any], path: Path) -> None:
-    """The input's rows in order, with more columns. One of the input's is never replaced."""
-    frame, taken = rows.frame.copy(), set(map(plain, rows.frame.columns))
+def write_rows(items: Items, added: dict[str, Any], path: Path) -> None:
+    """Write the input's rows in order, with the `added` columns renamed where a name is taken."""
+    if items.table:
+        frame = pd.DataFrame(items.table.cells.astype(object), columns=items.table.names)
+    else:
+        id_name = "id" if items.kind == "rows" else "file"
+        frame = pd.DataFrame({id_name: items.ids, "label": [name or "" for name in items.labels]})
+    taken = set(map(normalized, frame.columns))
     for name, values in added.items():
-        while plain(name) in taken:
+        while normalized(name) in taken:
             name += "_new"
         frame.insert(frame.shape[1], name, values)
     if path.suffix.lower() in (".xlsx", ".parquet"):
         # These formats have types, so the features go back as numbers, and all else as text.
-        for column, name in enumerate(rows.columns):
-            frame[name] = rows.items.content[:, column]
+        for column, name in enumerate(items.feature_columns):
+            frame[name] = items.content[:, column]
         (write_workbook if path.suffix.lower() == ".xlsx" else _write_parquet)(frame, path)
     elif path.suffix.lower() == ".tsv":
         write_csv(frame, path, sep="\t")
+    elif items.table and items.table.delimiter == ";":
+        write_csv(frame, path, sep=";", decimal=",")
     else:
-        write_csv(frame, path, **{"sep": ";", "decimal": ","} if rows.delimiter == ";" else {})
+        write_csv(frame, path)
 
 
 def _write_parquet(frame: pd.DataFrame, path: Path) -> None:
-    import duckdb
-
     with duckdb.connect() as database:
         database.from_df(frame).write_parquet(str(path))
 

@@ -1,4 +1,4 @@
-"""`lapweave predict`: label a user's rows with the automatic method."""
+"""`lapweave predict`: label a user's rows with `AutoClassifier`."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -7,102 +7,81 @@ from pathlib import Path
 import numpy as np
 
 from lapweave._utils.errors import InputError
+from lapweave._utils.text import legible
 from lapweave.core.graph import Points
-from lapweave.data.io.edges import read_graph
-from lapweave.data.subsets import encoded
+from lapweave.data.loading import load
+from lapweave.data.spec import DatasetSpec
 from lapweave.estimators import advice
-from lapweave.labeling.inputs import Rows, Spec, input_paths, legible, read_rows
-from lapweave.labeling.outputs import (
-    PICTURES,
-    TABLES,
-    check_outputs,
-    draw_map,
-    write_all,
-    write_rows,
-)
-from lapweave.methods.learners._auto.model import AutoFit, fit_auto
+from lapweave.estimators.auto import AutoClassifier
+from lapweave.labeling.outputs import check_outputs, draw_map, write_all, write_rows
 
-ADVICE = 10
+LISTED_ROWS = 10  # in each piece of advice
 
 
 def predict(
-    source: Path,
-    spec: Spec,
+    spec: DatasetSpec,
     output: Path,
     new: tuple[Path, Path] | None = None,
     picture: Path | None = None,
 ) -> Iterator[str]:
-    """Write the outputs, and yield the lines to tell the user."""
-    outputs = [
-        (output, TABLES),
-        *([(new[1], TABLES)] if new else []),
-        *([(picture, PICTURES)] if picture else []),
-    ]
-    check_outputs(outputs, [*input_paths(source, spec), *(new or ())[:1]])
-    rows = read_rows(source, spec)
-    new_rows = read_rows(new[0], spec, like=rows) if new else None
-    y, classes = encoded(rows.items.labels)
-    if len(classes) < 2:
-        raise InputError(
-            f"{source} needs labels of at least two classes, and has {classes or 'none'}"
-        )
-    ids, decimal = rows.items.ids, spec.get("decimal")
-    points = Points(
-        rows.X, read_graph(Path(spec["graph"]), ids, decimal) if "graph" in spec else None
-    )
-    fit, names = fit_auto(points, y), np.array(classes, object)
+    """Write the outputs, and yield the lines to tell the user.
 
-    predicted = np.where(y >= 0, y, fit.scores.argmax(axis=1))
-    confidence = np.where(y >= 0, 1.0, fit.scores.max(axis=1))
-    unreached, suspects = advice.unreached(points, y), advice.suspects(points, y, fit.held_out)
-    next_rows = advice.worth_labeling(points, y, confidence, ADVICE)
+    `new` is a file of further rows to label with the same fit, and the file to write them to.
+    """
+    inputs = [Path(path) for path in spec.paths]
+    new_inputs, new_outputs = ([new[0]], [new[1]]) if new else ([], [])
+    check_outputs([output, *new_outputs], picture, inputs + new_inputs)
+    data, encoder = load(spec)
+    new_rows = [encoder.load_new(path) for path in new_inputs]  # an error comes before the long fit
+    if len(data.classes) < 2:
+        found = data.classes or "none"
+        raise InputError(f"{inputs[0]} needs labels of at least two classes, and has {found}")
+    y = data.y
+    points = Points(data.X, data.edges)  # the fit and the advice share its neighbor search
+    model = AutoClassifier().fit(points, y)
+
+    names = np.array(data.classes, object)
+    confidence = np.where(y >= 0, 1.0, model.label_distributions_.max(axis=1))
+    unreached = advice.unreached(points, y)
+    suspects = advice.suspects(points, y, model.held_out_distributions_)
+    next_rows = advice.worth_labeling(points, y, confidence, LISTED_ROWS)
+    ranks = {row: str(rank) for rank, row in enumerate(next_rows, 1)}
     added = {
-        "predicted": names[predicted],
+        "predicted": names[model.transduction_],
         "confidence": confidence.round(4),
         "unreached": unreached,
-        "suspect": [classes[suspects[row]] if row in suspects else "" for row in range(len(y))],
-        "label_next": [
-            str(next_rows.index(row) + 1) if row in next_rows else "" for row in range(len(y))
-        ],
+        "suspect": [names[suspects[row]] if row in suspects else "" for row in range(len(y))],
+        "label_next": [ranks.get(row, "") for row in range(len(y))],
     }
-    writers: dict[Path, Callable[[Path], None]] = {output: partial(write_rows, rows, added)}
-    if new and new_rows and fit.extend:
-        P = fit.extend(new_rows.X)
+    items = encoder.items
+    writers: dict[Path, Callable[[Path], None]] = {output: partial(write_rows, items, added)}
+    for (new_items, new_X), path in zip(new_rows, new_outputs, strict=True):
+        P = model.predict_proba(new_X)
         guesses = {"predicted": names[P.argmax(axis=1)], "confidence": P.max(axis=1).round(4)}
-        writers[new[1]] = partial(write_rows, new_rows, guesses)
+        writers[path] = partial(write_rows, new_items, guesses)
     if picture:
-        writers[picture] = partial(draw_map, rows.X, y, predicted, classes)
+        writers[picture] = partial(draw_map, points.X, y, model.transduction_, data.classes)
     write_all(writers)
 
-    counts = f"{len(y):,} rows, {np.sum(y >= 0):,} labeled, {len(classes)} classes"
-    yield legible(f"Wrote {output}: {counts}.")
-    yield from _about(fit, rows)
+    counts = f"{len(y):,} rows, {np.sum(y >= 0):,} labeled, {len(names)} classes"
+    yield f"Wrote {legible(output)}: {counts}."
+    if id_columns := ", ".join(map(repr, items.id_columns)):
+        yield f"Carried through as ids, not used as features: {id_columns}."
+    known = np.isfinite(model.estimated_accuracy_)
+    accuracy = f"{model.estimated_accuracy_:.0%}" if known else "unknown with so few labels"
+    yield f"Estimated accuracy: {accuracy}."
+    yield f"Chose {model.description_}."
     if unreached.any():
         yield f"No chain of neighbors joins {unreached.sum():,} rows to a label; see `unreached`."
-    if suspects:
-        doubts = [
-            f"{_name(rows, r)} ({classes[y[r]]}, looks like {classes[c]})"
-            for r, c in suspects.items()
-        ]
-        yield f"Labels that look wrong: {', '.join(doubts[:ADVICE])}" + ", …" * (
-            len(doubts) > ADVICE
-        )
+    doubts = [
+        f"{items.name(r)} ({names[y[r]]}, looks like {names[c]})" for r, c in suspects.items()
+    ]
+    if doubts:
+        more = ", …" if len(doubts) > LISTED_ROWS else ""
+        yield f"Labels that look wrong: {', '.join(doubts[:LISTED_ROWS])}{more}"
     if next_rows:
-        yield f"Most worth labeling next: {', '.join(_name(rows, row) for row in next_rows)}"
-    if new and new_rows:
-        yield legible(f"Wrote {new[1]}: {len(new_rows.frame):,} new rows.")
+        yield f"Most worth labeling next: {', '.join(map(items.name, next_rows))}"
+    if new:
+        yield f"Wrote {legible(new[1])}: {len(new_items.ids):,} new rows."
     if picture:
-        yield legible(f"Wrote {picture}.")
-
-
-def _about(fit: AutoFit, rows: Rows) -> Iterator[str]:
-    if rows.carried:
-        yield f"Carried through as ids, not used as features: {', '.join(map(repr, rows.carried))}."
-    known = np.isfinite(fit.estimated_accuracy)
-    accuracy = f"{fit.estimated_accuracy:.0%}" if known else "unknown with so few labels"
-    yield f"Estimated accuracy: {accuracy}."
-    yield f"Chose {fit.notes['chosen']}."
-
-
-def _name(rows: Rows, row: int) -> str:
-    return rows.items.ids[row] if rows.carried or not rows.columns else f"row {row + 1}"
+        yield f"Wrote {legible(picture)}."

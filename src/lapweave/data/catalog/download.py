@@ -19,32 +19,30 @@ TIMEOUT_SECONDS = 30
 
 
 def obtain(entry: Entry, data: Path, check: Callable[[Path], object]) -> Path:
-    """Return the dataset's folder. `check` judges a download that has no checksum."""
-    folder, files = data / entry["name"], entry.get("files", [])
+    """Return the dataset's folder. `check` raises if a download without a checksum is wrong."""
+    folder = data / entry["name"]
     mirror = os.environ.get("LAPWEAVE_MIRROR")
-    if not files:
+    if not (files := entry.get("files")):
         return folder
     if mirror and files_under(Path(mirror, entry["name"])):
-        return _pinned(entry, Path(mirror, entry["name"]))
+        return _verified(entry, Path(mirror, entry["name"]))
     for sources in files:
         # A single download may have been put here under any name, or unpacked.
         if not files_under(folder if len(files) == 1 else folder / _name(sources[0])):
             _download(entry, sources, folder, check)
-    return _pinned(entry, folder)
+    return _verified(entry, folder)
 
 
-def _pinned(entry: Entry, folder: Path) -> Path:
-    if entry.get("pinned"):
-        source = entry["files"][0][0]
-        for file in files_under(folder):
-            if (
-                file.suffix == Path(_name(source)).suffix
-                and f"sha256:{digest_file(file)}" != source["hash"]
-            ):
-                raise InputError(
-                    f"{file} is not the published {_name(source)}: it is truncated or altered, "
-                    f"or another file. Move it out of {folder} and run again"
-                )
+def _verified(entry: Entry, folder: Path) -> Path:
+    """Return the folder, after checking its checksum if the catalog demands one of every copy."""
+    source = entry["files"][0][0]
+    suffix = Path(_name(source)).suffix
+    for file in files_under(folder) if entry.get("pinned") else ():
+        if file.suffix == suffix and f"sha256:{digest_file(file)}" != source["hash"]:
+            raise InputError(
+                f"{file} is not the published {_name(source)}: it is truncated or altered, "
+                f"or another file. Move it out of {folder} and run again"
+            )
     return folder
 
 
@@ -65,24 +63,19 @@ def _download(
     for attempt in range(ATTEMPTS):
         sleep(attempt * PAUSE_SECONDS)
         for source in sources:
-            print(f"Downloading {source['url']}. Terms: {entry['terms']}.", file=sys.stderr)
+            url, name = source["url"], _name(source)
+            print(f"Downloading {url}. Terms: {entry['terms']}.", file=sys.stderr)
             with TemporaryDirectory(prefix=".download-", dir=folder) as scratch:
                 try:
-                    file = pooch.retrieve(
-                        source["url"],
-                        source.get("hash"),
-                        _name(source),
-                        scratch,
-                        downloader=downloader,
-                    )
+                    pooch.retrieve(url, source.get("hash"), name, scratch, downloader=downloader)
                     if "hash" not in source:
                         check(Path(scratch))
                 except RequestException as error:
-                    failures[source["url"]] = type(error).__name__
+                    failures[url] = type(error).__name__
                 except ValueError:
-                    failures[source["url"]] = "not the expected file"
+                    failures[url] = "not the expected file"
                 else:
-                    _keep(Path(file), folder / _name(source))
+                    _move_into_place(Path(scratch, name), folder / name)
                     return
     tried = "; ".join(f"{url} ({cause})" for url, cause in failures.items())
     raise InputError(
@@ -91,8 +84,8 @@ def _download(
     )
 
 
-def _keep(download: Path, target: Path) -> None:
-    # pooch's file is private to its owner, while a new one follows the umask and default ACLs.
+def _move_into_place(download: Path, target: Path) -> None:
+    # pooch's file is readable by its owner only. Give it the permissions of a newly made file.
     ordinary = download.with_name(".ordinary")
     ordinary.touch()
     shutil.copymode(ordinary, download)

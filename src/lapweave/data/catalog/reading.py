@@ -1,4 +1,4 @@
-"""Reading a catalog dataset, and checking that the copy is whole."""
+"""Reading a catalog dataset, and checking that the copy is complete."""
 
 from collections import Counter
 from importlib import import_module
@@ -11,11 +11,12 @@ from lapweave.data.dataset import Items
 from lapweave.data.io.damage import reading
 
 
-def published_items(entry: Entry, data: Path) -> Items:
+def catalog_items(entry: Entry, data: Path) -> Items:
     return _read(entry, fetch(entry, data))
 
 
 def fetch(entry: Entry, data: Path) -> Path:
+    """The folder with the dataset's files, which are downloaded if need be."""
     return obtain(entry, data, lambda folder: _read(entry, folder))
 
 
@@ -24,13 +25,12 @@ def _read(entry: Entry, folder: Path) -> Items:
     with reading(f"{entry['name']} from {folder}"):
         items: Items = reader.read(folder, entry)
     sizes = sorted(Counter(items.labels).values()) or [0]
-    found = len(items.labels), len(set(items.labels)), [sizes[0], sizes[-1]]
-    expected = entry["points"], entry["classes"], entry.get("class_sizes", found[2])
-    if found != expected:
-        counts = "{} points in {} classes of {[0]} to {[1]}"
-        said = [counts.format(n, c, sizes, sizes) for n, c, sizes in (found, expected)]
+    counts = "{} points in {} classes of {} to {}"
+    found = counts.format(len(items.labels), len(set(items.labels)), sizes[0], sizes[-1])
+    extremes = entry.get("class_sizes", (sizes[0], sizes[-1]))
+    if found != (expected := counts.format(entry["points"], entry["classes"], *extremes)):
         raise InputError(
-            f"{folder} is not a whole copy of {entry['name']}: it has {said[0]}, not {said[1]}; "
+            f"{folder} is not a complete copy of {entry['name']}: it has {found}, not {expected}; "
             "move that folder elsewhere, and the dataset is downloaded again"
         )
     return items

@@ -1,4 +1,4 @@
-"""The layer before the classifier of a pretrained timm network."""
+"""Images as the penultimate-layer activations of a pretrained timm network."""
 
 import hashlib
 import re
@@ -12,18 +12,18 @@ from lapweave._utils.errors import InputError, MachineError
 from lapweave._utils.files import replacing
 from lapweave._utils.progress import progress
 from lapweave.data.features.images import ImageReader
-from lapweave.data.io.listing import Member
+from lapweave.data.io.listing import DataFile
 
 BATCH = 16
 
 
 def describe(
-    files: Sequence[Member], reader: ImageReader, *, model: str, cache: Path
+    files: Sequence[DataFile], reader: ImageReader, *, model: str, cache: Path
 ) -> np.ndarray:
     """Run `model`, a timm name or a local folder, on each image.
 
-    Activations are kept in `cache` under hashes of the network and of its input, so an
-    interrupted extraction resumes, and a kept activation cannot be stale.
+    Activations are stored in `cache` under hashes of the network and of its input, so an
+    interrupted extraction resumes, and a cached activation cannot be stale.
     """
     try:
         import timm
@@ -42,16 +42,16 @@ def describe(
     torch.backends.cudnn.allow_tf32 = False
     network.to(device, memory_format=torch.channels_last)
 
-    def network_input(file: Member) -> Any:
+    def network_input(file: DataFile) -> Any:
         image = reader.open(file, "RGB")
-        is_deep = isinstance(image, np.ndarray)
-        return prepare(torch.from_numpy(image).permute(2, 0, 1) if is_deep else image)
+        is_high_depth = isinstance(image, np.ndarray)
+        return prepare(torch.from_numpy(image).permute(2, 0, 1) if is_high_depth else image)
 
     rows = []
     for start in progress(range(0, len(files), BATCH), f"{model}, batches"):
         images = [network_input(file) for file in files[start : start + BATCH]]
         paths = [folder / f"{_digest('', [image])}.npy" for image in images]
-        known = {path: row for path in paths if (row := _kept(path)) is not None}
+        known = {path: row for path in paths if (row := _cached(path)) is not None}
         if missing := {p: image for p, image in zip(paths, images, strict=True) if p not in known}:
             with torch.inference_mode():
                 activations = network(torch.stack(list(missing.values())).to(device)).cpu().numpy()
@@ -73,7 +73,7 @@ def _load(timm: Any, model: str) -> Any:
     return network.eval()
 
 
-def _kept(path: Path) -> np.ndarray | None:
+def _cached(path: Path) -> np.ndarray | None:
     """A stored activation, or None if it is missing or damaged and must be computed."""
     try:
         return np.load(path)
@@ -87,7 +87,7 @@ def _network_digest(network: Any, versions: str) -> str:
     Weights alone are not enough: networks that share them can differ in their activation
     function, strides, pooling or number of attention heads.
     """
-    # These say where the network came from, and how its input, which is hashed too, is prepared.
+    # These hold only the network's origin and preprocessing; the prepared input has its own hash.
     provenance = ("pretrained_cfg", "default_cfg", "pretrained_model_args")
     layers = [
         (

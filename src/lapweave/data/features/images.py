@@ -1,4 +1,4 @@
-"""Opening the images of a folder: upright, opaque, and on one scale of brightness."""
+"""Opening images: rotated by their EXIF tag, without transparency, on one brightness scale."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -10,7 +10,7 @@ from PIL import Image, ImageOps, ImageSequence
 
 from lapweave.data.features.levels import deep_levels
 from lapweave.data.io.damage import reading
-from lapweave.data.io.listing import Member
+from lapweave.data.io.listing import DataFile
 from lapweave.numerics.arrays import Array
 
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)  # ITU-R 601, as in Pillow
@@ -19,13 +19,13 @@ PREVIEW_OR_MASK = 0b101
 
 
 class ImageReader:
-    """Opens images on the scale of brightness that suits `files`."""
+    """Opens images. Those with over 8 bits share one brightness scale, fitted on `files`."""
 
-    def __init__(self, files: Sequence[Member]) -> None:
+    def __init__(self, files: Sequence[DataFile]) -> None:
         self.files = files
 
-    def open(self, file: Member, mode: str) -> Image.Image | Array:
-        """An 8-bit image in `mode` (L or RGB), or a deeper one as such an array from 0 to 1."""
+    def open(self, file: DataFile, mode: str) -> Image.Image | Array:
+        """The image in `mode` (L or RGB). With over 8 bits, it is an array from 0 to 1."""
         with reading(f"the image {file.path}"):
             data = file.read()
             _require_one_picture(Image.open(BytesIO(data)))
@@ -36,12 +36,12 @@ class ImageReader:
         black, span = self._scales[levels.dtype.kind == "f"]
         colors = ((levels.astype(float) - black) / span).astype(np.float32)
         if opacity is not None:
-            colors = _on_a_ground(colors, opacity.astype(np.float32))
+            colors = _composited(colors, opacity.astype(np.float32))
         return _luma(colors) if mode == "L" else colors * np.ones(3, np.float32)
 
     @cached_property
     def _scales(self) -> dict[bool, tuple[float, float]]:
-        """Black, and the span to white, for deep integers (False) and floating point (True).
+        """The black level and the range up to white, for integers (False) and floats (True).
 
         A file seldom says how many of its bits are in use, and scaling each image by its own
         range would make dark and bright ones alike. So one scale serves all the files.
@@ -62,7 +62,7 @@ class ImageReader:
 
 
 def _scale(levels: list[float], depths: range) -> tuple[float, float]:
-    """From 0, or the lowest level if negative, over the fewest bits that hold the highest."""
+    """Black is 0 or the lowest level; the range is that of the smallest bit depth that fits."""
     black = min(0, *levels)
     return black, next(2.0**bits - 1 for bits in depths if 2**bits - 1 >= max(levels) - black)
 
@@ -85,16 +85,16 @@ def _opaque(image: Image.Image) -> Image.Image:
     if image.getchannel("A").getextrema()[0] == 255:
         return image
     pixels = np.asarray(image, np.float32) / 255
-    colors = _on_a_ground(pixels[..., :3], pixels[..., 3])
+    colors = _composited(pixels[..., :3], pixels[..., 3])
     return Image.fromarray(np.rint(255 * colors).astype(np.uint8))
 
 
-def _on_a_ground(colors: Array, opacity: Array) -> Array:
-    """Composite on white, or on black if all is so pale that it would hardly show on white."""
+def _composited(colors: Array, opacity: Array) -> Array:
+    """Composite on white, or on black if the picture is too pale to show on white."""
     luma = _luma(colors)
     contrast_on_white, contrast_on_black = (opacity * (1 - luma)).max(), (opacity * luma).max()
-    ground = 0 if 3 * contrast_on_white < contrast_on_black else 1
-    return ground + opacity[..., None] * (colors - ground)
+    background = 0 if 3 * contrast_on_white < contrast_on_black else 1
+    return background + opacity[..., None] * (colors - background)
 
 
 def _luma(colors: Array) -> Array:

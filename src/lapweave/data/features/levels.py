@@ -1,4 +1,4 @@
-"""The levels of an image with more than 8 bits, which Pillow alone would clip, wrap or cut."""
+"""The pixel values of images with over 8 bits per channel, which Pillow would clip or truncate."""
 
 import re
 import sys

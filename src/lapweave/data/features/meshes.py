@@ -1,4 +1,4 @@
-"""Points spread evenly over a mesh's surface."""
+"""Reading meshes, and sampling points on their surfaces."""
 
 import re
 from io import BytesIO
@@ -8,13 +8,13 @@ import trimesh
 
 from lapweave._utils.errors import InputError
 from lapweave.data.io.damage import reading
-from lapweave.data.io.listing import Member
+from lapweave.data.io.listing import DataFile
 
 # A face with a relative index, or a vertex or face that is indented or set off by a tab.
 IRREGULAR_OBJ = re.compile(rb"\n(?:f [^\n\\-]*[-\\]|[ \t]+[vf]\s|[vf]\t)")
 
 
-def read_triangles(file: Member) -> np.ndarray:
+def read_triangles(file: DataFile) -> np.ndarray:
     with reading(f"the mesh {file.path}"):
         kind, data = file.path.suffix.lower()[1:], file.read()
         if kind == "obj" and IRREGULAR_OBJ.search(b"\n" + data):
@@ -43,7 +43,7 @@ def _regular_obj(data: bytes) -> bytes:
     return "\n".join(vertices + faces).encode()
 
 
-def surface_points(file: Member, count: int) -> np.ndarray:
+def surface_points(file: DataFile, count: int) -> np.ndarray:
     """Sample uniformly by area. All meshes use one seed, so names and order don't matter."""
     corners = read_triangles(file).reshape(-1, 3, 3)
     sides = corners[:, 1:] - corners[:, :1]
@@ -51,14 +51,14 @@ def surface_points(file: Member, count: int) -> np.ndarray:
     if not len(areas) or not 0 < areas[-1] < np.inf:
         raise InputError(f"the mesh {file.path} has no area, or a coordinate that is not finite")
     rng = np.random.RandomState(0)
-    # One point from each equal share of the area has less noise than independent draws.
+    # Stratified sampling, one point per equal share of the area, has less noise than plain draws.
     faces = np.searchsorted(areas, (np.arange(count) + rng.rand(count)) / count * areas[-1])
     uv = rng.rand(count, 2)
     uv = np.where(uv.sum(axis=1, keepdims=True) > 1, 1 - uv, uv)
     return corners[faces, 0] + np.einsum("ij,ijk->ik", uv, sides[faces])
 
 
-def silhouette(file: Member, size: int) -> np.ndarray:
+def silhouette(file: DataFile, size: int) -> np.ndarray:
     """A picture of the mesh from its widest side, darker where nearer."""
     points = surface_points(file, 30 * size**2)
     points -= points.mean(axis=0)

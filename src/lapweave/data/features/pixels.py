@@ -8,10 +8,10 @@ from PIL import Image
 from lapweave._utils.memory import require_memory
 from lapweave._utils.progress import progress
 from lapweave.data.features.images import ImageReader
-from lapweave.data.io.listing import Member
+from lapweave.data.io.listing import DataFile
 
 
-def describe(files: Sequence[Member], reader: ImageReader, size: int) -> np.ndarray:
+def describe(files: Sequence[DataFile], reader: ImageReader, size: int) -> np.ndarray:
     """Gray, resized to `size` by `size`, flattened, in [0, 1]."""
     require_memory(9 * len(files) * size**2, f"{len(files):,} images as pixels", "lower `size`")
     X = np.empty((len(files), size**2))

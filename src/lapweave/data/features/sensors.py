@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lapweave._utils.errors import InputError
 from lapweave._utils.progress import progress
-from lapweave.data.io.listing import Member
+from lapweave.data.io.damage import reading
+from lapweave.data.io.listing import DataFile
 
 BANDS = 5
 PER_CHANNEL = 11 + BANDS
 
 
-def describe(files: Sequence[Member]) -> np.ndarray:
+def describe(files: Sequence[DataFile]) -> np.ndarray:
     """Each file is a comma-separated window with a column per channel."""
     return np.array([statistics(_window(file)).ravel() for file in progress(files, "windows")])
 
@@ -31,8 +31,6 @@ def statistics(window: np.ndarray) -> np.ndarray:
     return np.column_stack([*moments, *quartiles, *spectrum, *bands])
 
 
-def _window(file: Member) -> np.ndarray:
-    try:
+def _window(file: DataFile) -> np.ndarray:
+    with reading(f"the window {file.path}"):
         return np.loadtxt(file.read().splitlines(), delimiter=",", ndmin=2)
-    except ValueError as error:
-        raise InputError(f"cannot read the window {file.path}: {error}") from error

@@ -11,11 +11,12 @@ from scipy.io import loadmat
 
 from lapweave._utils.errors import InputError, unknown
 from lapweave._utils.memory import require_memory
+from lapweave.core.labels import parse_labels
 from lapweave.data.dataset import Items
 from lapweave.data.io.damage import reading
 from lapweave.data.io.hdf5 import read_hdf5
-from lapweave.data.io.parsing import label_names
 from lapweave.data.io.sheets import as_text
+from lapweave.data.spec import DatasetSpec
 from lapweave.numerics.arrays import dense
 
 ARRAY_FILES = (".npz", ".mat", ".h5", ".hdf5")
@@ -24,16 +25,17 @@ LABELS = ("y", "Y", "label", "labels", "gnd", "target")
 MATLAB_OBJECTS = "A string, categorical or table cannot be read; convert it, as with cellstr."
 
 
-def holds_arrays(path: str | Path) -> bool:
-    return Path(path).suffix.lower() in ARRAY_FILES
+def holds_arrays(path: Path) -> bool:
+    return path.suffix.lower() in ARRAY_FILES
 
 
-def array_items(path: Path, spec: dict[str, Any], labeled: bool = True) -> Items:
+def array_items(path: Path, spec: DatasetSpec, labeled: bool = True) -> Items:
     arrays = read_arrays(path)
 
-    def array(key: str, usual: tuple[str, ...] = ()) -> Any:
-        names = np.ravel(spec.get(key, usual)).tolist()
-        if key in spec and len(names) > 1:
+    def array(key: str, given: str | list[str] | None, usual: tuple[str, ...] = ()) -> Any:
+        """The array that the spec's `key` names, or else the first with a usual name."""
+        names = np.ravel(given or usual).tolist()
+        if given and len(names) > 1:
             raise InputError(f"`{key}` must name one array of {path}")
         for name in names:
             if name in arrays:
@@ -41,29 +43,28 @@ def array_items(path: Path, spec: dict[str, Any], labeled: bool = True) -> Items
         advice = f"Name it with `{key}`." + f" {MATLAB_OBJECTS}" * (path.suffix.lower() == ".mat")
         raise InputError(f"{path}: {unknown('array', names[0], arrays)} {advice}")
 
-    def column(key: str, usual: tuple[str, ...] = ()) -> list[str]:
+    def column(key: str, given: str | None, usual: tuple[str, ...] = ()) -> list[str]:
         with reading(f"the {key}s of {path}"):
-            values = _texts(array(key, usual))
-        if len(values) != X.shape[0]:
-            raise InputError(
-                f"{path} has {X.shape[0]} rows of features, but {len(values)} of {key}"
-            )
+            values = _texts(array(key, given, usual))
+        if len(values) != n:
+            raise InputError(f"{path} has {n} rows of features, but {len(values)} {key}s")
         return values
 
-    X = array("features", FEATURES)
+    X = array("features", spec.features, FEATURES)
     if 0 in X.shape:
         raise InputError(f"{path} has no data: its features have the shape {X.shape}")
-    X = X if sparse.issparse(X) else np.reshape(X, (len(np.atleast_1d(X)), -1))
-    labels = label_names(column("label", LABELS), spec) if labeled else [None] * X.shape[0]
-
-    ids, groups = (column(key) if key in spec else () for key in ("id", "group"))
-    return Items("rows", sparse.csr_array(X) if sparse.issparse(X) else X, labels, ids, groups)
+    X = sparse.csr_array(X) if sparse.issparse(X) else np.reshape(X, (len(np.atleast_1d(X)), -1))
+    n = X.shape[0]
+    cells = column("label", spec.label, LABELS) if labeled else [""] * n
+    ids = column("id", spec.id) if spec.id else ()
+    groups = column("group", spec.group) if spec.group else ()
+    return Items("rows", X, parse_labels(cells, spec.minus_one), ids, groups)
 
 
 def _texts(values: Any) -> list[str]:
     texts: list[str] = []
     for cell in dense(values).ravel().tolist():
-        # A MATLAB cell holds each value in an array of its own, and no value in an empty one.
+        # A MATLAB cell array wraps each value in an array, which is empty for a missing value.
         while isinstance(cell, np.ndarray) and cell.size <= 1:
             cell = cell.item() if cell.size else ""
         if cell is None or isinstance(cell, np.ndarray | tuple):
@@ -74,7 +75,7 @@ def _texts(values: Any) -> list[str]:
 
 def read_arrays(path: Path) -> dict[str, Any]:
     if not path.is_file():
-        raise InputError(f"{path} is not a file that exists")
+        raise InputError(f"{path} does not exist, or is not a file")
     with reading(path):
         if h5py.is_hdf5(path):
             return read_hdf5(path)

@@ -1,4 +1,4 @@
-"""The files inside a zip or tar archive. None is ever written out under its own name."""
+"""Reading the files inside a zip or tar file, without extracting them to disk."""
 
 import io
 import tarfile
@@ -12,19 +12,18 @@ from typing import IO, Any
 from lapweave._utils.errors import InputError, MachineError
 from lapweave.data.io.damage import reading
 
-MAX_MEMBER_BYTES = 2**31
+MAX_FILE_BYTES = 2**31
 CHUNK_BYTES = 2**20
 
 Packed = tuple[str, int, Callable[[], bytes]]  # a name, a size, and a function that reads it
 
 
 def packed_files(path: Path) -> list[tuple[str, Callable[[], bytes]]]:
-    """Each file's name, and a function that reads it. The archive stays open for those."""
+    """Each file's name, and a function that reads it from the archive, which stays open."""
     with reading(f"the archive {path}"):
         files = _zipped(path) if path.suffix.lower() == ".zip" else _tarred(path)
-    for name, size, _ in files:
-        if size > MAX_MEMBER_BYTES:
-            raise InputError(f"{name} in {path} is over the limit of 2 GiB for a packed file")
+    if too_big := [name for name, size, _ in files if size > MAX_FILE_BYTES]:
+        raise InputError(f"{too_big[0]} in {path} is over the limit of 2 GiB for a packed file")
     return [(name, read) for name, _, read in files]
 
 
@@ -58,7 +57,7 @@ def _tarred(path: Path) -> list[Packed]:
 
 
 def _decompressed(stream: IO[bytes]) -> IO[bytes]:
-    """A copy in a nameless temporary file, since each seek backward decompresses from the start.
+    """Decompress to a temporary file, since each backward seek would restart the stream.
 
     Reading to the end also verifies the stream's checksum, which tarfile never reaches.
     """

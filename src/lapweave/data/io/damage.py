@@ -8,7 +8,7 @@ from lapweave._utils.errors import InputError, MachineError
 
 @contextmanager
 def reading(what: object) -> Iterator[None]:
-    """Name `what` in any failure. Decompressors and parsers raise every kind of exception."""
+    """Turn any error into an InputError that names `what`, since parsers raise all kinds."""
     try:
         yield
     except (InputError, MachineError, MemoryError, ImportError):

@@ -1,4 +1,4 @@
-"""A user's own graph and constraints: tables of links between named rows."""
+"""A user's own graph and constraints: matrices, or tables of links between named rows."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,19 +7,45 @@ import numpy as np
 from scipy import sparse
 
 from lapweave._utils.errors import InputError, unknown
+from lapweave._utils.text import normalized
+from lapweave.data.dataset import Items
 from lapweave.data.io.arrays import holds_arrays, read_arrays
-from lapweave.data.io.parsing import numbers
-from lapweave.data.io.tables import Table, plain, read_table
+from lapweave.data.io.columns import labels_by_name, open_labeled
+from lapweave.data.io.sheets import read_table
+from lapweave.data.spec import DatasetSpec
+from lapweave.data.table import Table, numbers
 from lapweave.numerics.arrays import Array, as_edge_weights
 
 LINKS = {"must": 1, "must link": 1, "cannot": 0, "cannot link": 0}
 
 
-def node_names(path: Path) -> list[str]:
+def node_items(spec: DatasetSpec) -> Items:
+    """The nodes of a graph without features, labeled by a table."""
+    assert spec.graph and spec.labels
+    table, label = open_labeled(Path(spec.labels), spec)
+    linked = _node_names(Path(spec.graph))
+    names = _node_column(table, label, set(linked)) if spec.id is None else table.text(spec.id)
+    labels = labels_by_name(table, names, label, spec)
+    if "" in names:
+        raise InputError(f"{table.path}, row {names.index('') + 1} below the header, names no node")
+    ids = list(dict.fromkeys(linked + names))
+    return Items("nodes", np.empty((len(ids), 0)), [labels.get(name) for name in ids], ids)
+
+
+def _node_column(table: Table, label: str, nodes: set[str]) -> list[str]:
+    """The first column that names a node. One with no header is likely an index, so is last."""
+    others = [i for i in range(len(table.names)) if i != table.index(label)]
+    for column in sorted(others, key=lambda i: not table.names[i]):
+        if not nodes.isdisjoint(names := table.cells[:, column].tolist()):
+            return names
+    raise InputError(f"{table.path} needs a column of node names, spelled as in the graph")
+
+
+def _node_names(path: Path) -> list[str]:
     if holds_arrays(path):
         return [str(row) for row in range(_matrix(path).shape[0])]
     table = read_table(path, ["source"])
-    return list(dict.fromkeys(_names(table, "source") + _names(table, "target")))
+    return _names(table, "source") + _names(table, "target")
 
 
 def read_graph(path: Path, ids: Sequence[str], decimal: str | None = None) -> sparse.csr_array:
@@ -40,10 +66,8 @@ def _edge_list(table: Table, ids: Sequence[str]) -> sparse.csr_array:
     weights = np.ones(len(source))
     if table.has("weight"):
         weights = numbers(table, [table.index("weight")])[:, 0]
-    elif near := [name for name in table.names if "weight" in plain(name)]:
-        raise InputError(
-            f"{table.path}: name the column {near[0]!r} `weight` to use it, or else remove it"
-        )
+    elif near := [name for name in table.names if "weight" in normalized(name)]:
+        raise InputError(f"{table.path}: name the column {near[0]!r} `weight`, or remove it")
     n = len(ids)
     listed, first, edge = np.unique(source * n + target, return_index=True, return_inverse=True)
     if (clashes := (weights != weights[first[edge]]) & (source != target)).any():
@@ -61,16 +85,15 @@ def _edge_list(table: Table, ids: Sequence[str]) -> sparse.csr_array:
 
 def read_pairs(path: Path, ids: Sequence[str]) -> Array:
     table = read_table(path, ["source"])
-    links = [plain(link.replace("-", " ")) for link in table.text("link")]
-    for link in set(links) - LINKS.keys():
-        raise InputError(f"{path}: {unknown('link', link, LINKS)}")
+    links = [normalized(link.replace("-", " ")) for link in table.text("link")]
+    if invalid := set(links) - LINKS.keys():
+        raise InputError(f"{path}: {unknown('link', min(invalid), LINKS)}")
     return np.column_stack([_ends(table, ids), [LINKS[link] for link in links]])
 
 
 def _matrix(path: Path) -> sparse.csr_array:
-    squares = [
-        A for A in read_arrays(path).values() if A.ndim == 2 and A.shape[0] == A.shape[1] > 1
-    ]
+    arrays = read_arrays(path).values()
+    squares = [A for A in arrays if A.ndim == 2 and A.shape[0] == A.shape[1] > 1]
     if len(squares) != 1:
         raise InputError(f"{path} must hold one square matrix, and holds {len(squares)}")
     return sparse.csr_array(squares[0])
@@ -84,12 +107,11 @@ def _names(table: Table, end: str) -> list[str]:
 
 
 def _ends(table: Table, ids: Sequence[str]) -> Array:
+    """The two rows that each link joins, as positions in `ids`."""
     rows = {name: row for row, name in enumerate(ids)}
     if len(rows) < len(ids):
         raise InputError(f"{table.path} links rows by id, but some rows share one")
-    try:
-        return np.array(
-            [[rows[name] for name in _names(table, end)] for end in ("source", "target")]
-        ).T
-    except KeyError as error:
-        raise InputError(f"{table.path} links {error.args[0]!r}, which is no row's id") from None
+    ends = _names(table, "source") + _names(table, "target")
+    if missing := [name for name in ends if name not in rows]:
+        raise InputError(f"{table.path} links {missing[0]!r}, but no row has that id")
+    return np.reshape([rows[name] for name in ends], (2, -1)).T

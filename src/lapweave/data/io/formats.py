@@ -1,50 +1,37 @@
-"""A user's data, whatever its form."""
+"""Choosing the reader for a user's file or folder."""
 
 from pathlib import Path
-from typing import Any
-
-import numpy as np
 
 from lapweave._utils.errors import InputError
 from lapweave.data.dataset import Items
 from lapweave.data.io.arrays import array_items, holds_arrays
-from lapweave.data.io.columns import open_labeled, table_items
-from lapweave.data.io.edges import node_names
-from lapweave.data.io.folders import SUFFIXES, file_items
-from lapweave.data.io.parsing import label_names
-from lapweave.data.io.tables import Table
+from lapweave.data.io.columns import new_table_items, table_items
+from lapweave.data.io.edges import node_items
+from lapweave.data.io.folders import SUFFIXES, file_items, files_of
+from lapweave.data.io.listing import ARCHIVE_ENDINGS
+from lapweave.data.spec import DatasetSpec
 
 
-def own_items(spec: dict[str, Any]) -> Items:
+def source_of(path: Path) -> dict[str, str]:
+    """The spec's key for what `path` holds (`table`, `images` or `meshes`), with the path."""
+    if not path.exists():
+        raise InputError(f"{path} does not exist")
+    if not (path.is_dir() or path.name.lower().endswith(ARCHIVE_ENDINGS)):
+        return {"table": str(path)}
+    for kind in reversed(SUFFIXES):  # images beside meshes are their textures or thumbnails
+        if files_of(kind, path):
+            return {kind: str(path)}
+    raise InputError(f"{path} holds no images and no meshes")
+
+
+def read_items(spec: DatasetSpec, like: Items | None = None) -> Items:
+    """Read a user's data. New data, to be read `like` earlier items, needs no labels."""
     for kind in SUFFIXES:
-        if kind in spec:
-            return file_items(kind, spec)
-    if "table" not in spec:
-        return _nodes(spec)
-    if holds_arrays(spec["table"]):
-        return array_items(Path(spec["table"]), spec)
-    return table_items(*open_labeled(spec["table"], spec), spec)
-
-
-def _nodes(spec: dict[str, Any]) -> Items:
-    table, label = open_labeled(spec["labels"], spec)
-    linked = node_names(Path(spec["graph"]))
-    names = table.text(spec["id"]) if "id" in spec else _node_column(table, label, set(linked))
-    labels: dict[str, str | None] = {}
-    for name, value in zip(names, label_names(table.text(label), spec), strict=True):
-        if value is not None and labels.get(name) not in (None, value):
-            raise InputError(f"{table.path} gives {name!r} two different labels")
-        labels[name] = value or labels.get(name)
-    if "" in labels:
-        raise InputError(f"{table.path}, row {names.index('') + 1} below the header, names no node")
-    ids = list(dict.fromkeys([*linked, *labels]))
-    return Items("nodes", np.empty((len(ids), 0)), [labels.get(name) for name in ids], ids)
-
-
-def _node_column(table: Table, label: str, nodes: set[str]) -> list[str]:
-    """The first column that names any node; one with no header is a saved index, and comes last."""
-    others = [i for i in range(len(table.names)) if i != table.index(label)]
-    for column in sorted(others, key=lambda i: not table.names[i]):
-        if not nodes.isdisjoint(names := table.cells[:, column].tolist()):
-            return names
-    raise InputError(f"{table.path} needs a column of node names, spelled as in the graph")
+        if folder := getattr(spec, kind):
+            return file_items(kind, Path(folder), spec)
+    if spec.table is None:
+        return node_items(spec)
+    path = Path(spec.table)
+    if holds_arrays(path):
+        return array_items(path, spec, labeled=like is None)
+    return table_items(path, spec) if like is None else new_table_items(path, spec, like)

@@ -11,7 +11,7 @@ from lapweave._utils.memory import require_memory
 
 
 def read_hdf5(path: Path) -> dict[str, Any]:
-    """MATLAB's variables come back as SciPy's `loadmat` gives those of older versions."""
+    """The arrays by name. MATLAB's variables take the form that SciPy's `loadmat` gives them."""
     with h5py.File(path) as file:
         nodes: dict[str, Any] = {}
         file.visititems(nodes.__setitem__)

@@ -1,12 +1,11 @@
-"""The files of a folder, with those of the archives in it."""
+"""Listing the files in a folder, including those inside zip and tar files."""
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path, PurePosixPath
 
 from lapweave._utils.errors import InputError
+from lapweave._utils.text import legible, natural_order
 from lapweave.data.io.compressed import packed_files
 from lapweave.data.io.damage import reading
 
@@ -15,25 +14,27 @@ SYSTEM_FOLDERS = ("__MACOSX", "lost+found")
 
 
 @dataclass(frozen=True)
-class Member:
-    path: PurePosixPath
+class DataFile:
+    """A file on disk, or inside a zip or tar file."""
+
+    path: PurePosixPath  # relative to the folder that was listed
     read: Callable[[], bytes]
-    source: Path  # the file on disk that it is, or is packed in
+    source: Path  # the file itself on disk, or the zip or tar file that holds it
 
 
-def members(root: Path) -> list[Member]:
-    """List the visible files under `root` at any depth, archives included, in natural order."""
+def list_files(root: Path) -> list[DataFile]:
+    """List the visible files under `root` at any depth, packed ones too, in natural order."""
     found = [
-        member
+        file
         for path in files_under(root)
-        for member in _opened(path, PurePosixPath(_relative(path, root)))
-        if all(map(_visible, member.path.parts))
+        for file in _opened(path, Path(path.name) if path == root else path.relative_to(root))
+        if all(map(_visible, file.path.parts))
     ]
-    return sorted(found, key=lambda member: natural_order(str(member.path)))
+    return sorted(found, key=lambda file: natural_order(str(file.path)))
 
 
 def files_under(root: Path) -> list[Path]:
-    """The visible regular files at or under `root`, through links but never around a cycle."""
+    """The visible regular files at or under `root`, following symbolic links but not cycles."""
     with reading(root):
         found = dict(_walk(root, ()))
     if root in found:
@@ -63,42 +64,23 @@ def _walk(path: Path, above: tuple[Path, ...]) -> Iterator[tuple[Path, Path]]:
                 yield from _walk(child, (*above, real))
 
 
-def natural_order(text: str) -> list[str | int]:
-    """A sort key that puts 2 before 10."""
-    return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"(\d+)", text))]
-
-
-def _relative(path: Path, root: Path) -> str:
-    return path.name if path == root else path.relative_to(root).as_posix()
-
-
 def _visible(name: str) -> bool:
     return not name.startswith(".") and name not in SYSTEM_FOLDERS
 
 
-def _opened(path: Path, name: PurePosixPath) -> list[Member]:
+def _opened(path: Path, name: Path) -> list[DataFile]:
+    """The file itself under `name`, or the files that are packed in it."""
     if not path.name.lower().endswith(ARCHIVE_ENDINGS):
-        return [Member(_as_text(name), partial(_read, path.read_bytes, str(path)), path)]
+        files: list[tuple[Path, str, Callable[[], bytes]]] = [(name, str(path), path.read_bytes)]
+    else:
+        files = [(name.parent / n, f"{n} in {path}", read) for n, read in packed_files(path)]
     return [
-        Member(_as_text(name.parent / inner), partial(_read, read, f"{inner} in {path}"), path)
-        for inner, read in packed_files(path)
+        DataFile(PurePosixPath(legible(n)), reading(what)(read), path) for n, what, read in files
     ]
 
 
-def _as_text(name: PurePosixPath) -> PurePosixPath:
-    r"""Bytes that are not UTF-8 are spelled out, as in caf\xe9, so the name can be written."""
-    return PurePosixPath(
-        str(name).encode(errors="surrogateescape").decode(errors="backslashreplace")
-    )
-
-
-def _read(read: Callable[[], bytes], what: str) -> bytes:
-    with reading(what):
-        return read()
-
-
-def only_member(root: Path, ending: str) -> Member:
-    for member in members(root):
-        if member.path.name.endswith(ending):
-            return member
+def file_ending_in(root: Path, ending: str) -> DataFile:
+    for file in list_files(root):
+        if file.path.name.endswith(ending):
+            return file
     raise InputError(f"{root} holds no file whose name ends in {ending}")

@@ -46,7 +46,7 @@ def training_sets(dataset: Dataset, inputs: dict[str, Path]) -> Iterator[Trainin
             edges = None if edges is None else edges[inside][:, inside]
             groups = None if groups is None else groups[inside]
             if X is not None:
-                scale = fit_scaling(X[inside], spec.model_dump(exclude_defaults=True))
+                scale = fit_scaling(X[inside], spec)
                 X, held_out = scale(X[inside]), scale(X[~inside])
         stored = partial(_stored_matrix, inputs.get("matrices"), number)
         views, searched = {} if spec.components else dataset.views, _searches(inputs, number)

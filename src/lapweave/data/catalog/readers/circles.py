@@ -12,8 +12,9 @@ NOISE = 0.14
 
 
 def read(folder: Path, entry: Entry) -> Items:
-    # The legacy generator's stream is frozen, so every NumPy draws the same points.
-    rng, ring = np.random.RandomState(0), np.repeat(range(len(RADII)), 500)
+    # Unlike default_rng, RandomState draws the same points in every NumPy version.
+    rng = np.random.RandomState(0)
+    ring = np.repeat(range(len(RADII)), 500)
     angle = rng.uniform(0, 2 * np.pi, len(ring))
     radius = np.take(RADII, ring) + rng.normal(0, NOISE, len(ring))
     X = radius[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])

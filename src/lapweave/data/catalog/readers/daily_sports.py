@@ -5,8 +5,9 @@ from pathlib import Path
 
 from lapweave.data.catalog.entries import Entry
 from lapweave.data.dataset import Items
-from lapweave.data.io.listing import members
+from lapweave.data.io.listing import list_files
 
+NAME = re.compile(r"a(?P<activity>\d\d)/(?P<person>p\d)/s\d\d\.txt$")
 SENSORS = ("torso", "right_arm", "left_arm", "right_leg", "left_leg")
 ACTIVITIES = [
     "sitting",
@@ -32,8 +33,7 @@ ACTIVITIES = [
 
 
 def read(folder: Path, entry: Entry) -> Items:
-    pattern = re.compile(r"a(?P<activity>\d\d)/(?P<person>p\d)/s\d\d\.txt$")
-    found = [(match, file) for file in members(folder) if (match := pattern.search(str(file.path)))]
+    found = [(match, file) for file in list_files(folder) if (match := NAME.search(str(file.path)))]
     return Items(
         "windows",
         [file for _, file in found],

@@ -3,16 +3,17 @@
 import re
 from pathlib import Path
 
+from lapweave._utils.text import natural_order
 from lapweave.data.catalog.entries import Entry
 from lapweave.data.dataset import Items
-from lapweave.data.io.listing import members, natural_order
+from lapweave.data.io.listing import list_files
 
 
 def read(folder: Path, entry: Entry) -> Items:
     # One name and one order for each image, however a copy arranges its folders.
     found = {
         (match["label"].lower(), file.path.name): file
-        for file in members(folder)
+        for file in list_files(folder)
         if (match := re.search(entry["pattern"], str(file.path)))
     }
     keys = sorted(found, key=lambda key: natural_order("/".join(key)))

@@ -7,11 +7,11 @@ from scipy.io import loadmat
 
 from lapweave.data.catalog.entries import Entry
 from lapweave.data.dataset import Items
-from lapweave.data.io.listing import only_member
+from lapweave.data.io.listing import file_ending_in
 
 
 def read(folder: Path, entry: Entry) -> Items:
-    file = loadmat(BytesIO(only_member(folder, ".mat").read()))
+    file = loadmat(BytesIO(file_ending_in(folder, ".mat").read()))
     X, y = (file["X"], file["Y"]) if "X" in file else (file["fea"], file["gnd"])
     X = X.reshape(-1, 32, 32).transpose(0, 2, 1).reshape(len(X), -1)
     labels = [str(int(label)) for label in y.ravel()]

@@ -8,14 +8,12 @@ import numpy as np
 
 from lapweave.data.catalog.entries import Entry
 from lapweave.data.dataset import Items
-from lapweave.data.io.listing import only_member
+from lapweave.data.io.listing import file_ending_in
 
 
 def read(folder: Path, entry: Entry) -> Items:
-    with h5py.File(BytesIO(only_member(folder, ".h5").read())) as file:
-        parts = {
-            part: (file[part]["data"][:], file[part]["target"][:]) for part in ("train", "test")
-        }
-    X, y = (np.concatenate(arrays) for arrays in zip(*parts.values(), strict=True))
-    ids = [f"{part}/{row}" for part, (images, _) in parts.items() for row in range(len(images))]
+    with h5py.File(BytesIO(file_ending_in(folder, ".h5").read())) as file:
+        parts = ("train", "test")
+        X, y = (np.concatenate([file[p][name][:] for p in parts]) for name in ("data", "target"))
+        ids = [f"{part}/{row}" for part in parts for row in range(len(file[part]["data"]))]
     return Items("rows", X, list(map(str, y)), ids, image_shape=(16, 16))
