@@ -37,8 +37,8 @@ def encode_classes(y: Array) -> tuple[Labels, Array]:
     codes, names = encode_labels(labels.tolist(), key=None)
     if not names:
         raise InputError("no row is labeled: -1, None, NaN and blank all mean unlabeled")
-    are_boxed_numbers = y.dtype == object and not isinstance(names[0], str)
-    classes = np.array(names, None if are_boxed_numbers else y.dtype)
+    numbers_as_objects = y.dtype == object and not isinstance(names[0], str)
+    classes = np.array(names, None if numbers_as_objects else y.dtype)
     if classes.dtype.kind == "f" and not all(map(float.is_integer, map(float, classes))):
         raise InputError("Unknown label type: continuous. Labels must be classes, not measurements")
     if len(names) == 1:

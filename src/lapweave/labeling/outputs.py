@@ -27,8 +27,8 @@ def check_outputs(tables: list[Path], picture: Path | None, inputs: list[Path]) 
     # A folder's files are listed too, since links can lead out of it.
     inputs = [*inputs, *(file for path in inputs if path.is_dir() for file in files_under(path))]
     earlier: list[Path] = []
-    for path in filter(None, [*tables, picture]):
-        suffixes = TABLES if len(earlier) < len(tables) else PICTURES
+    outputs = [*((path, TABLES) for path in tables), *([(picture, PICTURES)] if picture else [])]
+    for path, suffixes in outputs:
         if path.suffix.lower() not in suffixes or path.resolve().is_dir():
             raise InputError(f"{path} must be a file whose name ends in {', '.join(suffixes)}")
         if files_at_risk(path, inputs) or (suffixes == PICTURES and _is_inside(path, inputs)):

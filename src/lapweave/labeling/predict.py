@@ -29,10 +29,11 @@ def predict(
     `new` is a file of further rows to label with the same fit, and the file to write them to.
     """
     inputs = [Path(path) for path in spec.paths]
-    new_inputs, new_outputs = ([new[0]], [new[1]]) if new else ([], [])
-    check_outputs([output, *new_outputs], picture, inputs + new_inputs)
+    new_inputs = {new[1]: new[0]} if new else {}  # by their outputs
+    check_outputs([output, *new_inputs], picture, [*inputs, *new_inputs.values()])
     data, encoder = load(spec)
-    new_rows = [encoder.load_new(path) for path in new_inputs]  # an error comes before the long fit
+    # New rows are read before the fit, so that a mistake in them is reported at once.
+    new_rows = {path: encoder.load_new(source) for path, source in new_inputs.items()}
     if len(data.classes) < 2:
         found = data.classes or "none"
         raise InputError(f"{inputs[0]} needs labels of at least two classes, and has {found}")
@@ -55,7 +56,7 @@ def predict(
     }
     items = encoder.items
     writers: dict[Path, Callable[[Path], None]] = {output: partial(write_rows, items, added)}
-    for (new_items, new_X), path in zip(new_rows, new_outputs, strict=True):
+    for path, (new_items, new_X) in new_rows.items():
         P = model.predict_proba(new_X)
         guesses = {"predicted": names[P.argmax(axis=1)], "confidence": P.max(axis=1).round(4)}
         writers[path] = partial(write_rows, new_items, guesses)
@@ -81,7 +82,7 @@ def predict(
         yield f"Labels that look wrong: {', '.join(doubts[:LISTED_ROWS])}{more}"
     if next_rows:
         yield f"Most worth labeling next: {', '.join(map(items.name, next_rows))}"
-    if new:
-        yield f"Wrote {legible(new[1])}: {len(new_items.ids):,} new rows."
+    for path, (new_items, _) in new_rows.items():
+        yield f"Wrote {legible(path)}: {len(new_items.ids):,} new rows."
     if picture:
         yield f"Wrote {legible(picture)}."

@@ -24,7 +24,7 @@ def packed_files(path: Path) -> list[tuple[str, Callable[[], bytes]]]:
         files = _zipped(path) if path.suffix.lower() == ".zip" else _tarred(path)
     if too_big := [name for name, size, _ in files if size > MAX_FILE_BYTES]:
         raise InputError(f"{too_big[0]} in {path} is over the limit of 2 GiB for a packed file")
-    return [(name, read) for name, _, read in files]
+    return [(name, reading(f"{name} in {path}")(read)) for name, _, read in files]
 
 
 def _zipped(path: Path) -> list[Packed]:

@@ -8,7 +8,10 @@ from lapweave._utils.errors import InputError, MachineError
 
 @contextmanager
 def reading(what: object) -> Iterator[None]:
-    """Turn any error into an InputError that names `what`, since parsers raise all kinds."""
+    """Turn any error into an InputError that names `what`, since parsers raise all kinds.
+
+    It also works as a decorator: `reading(what)(function)`.
+    """
     try:
         yield
     except (InputError, MachineError, MemoryError, ImportError):

@@ -71,12 +71,9 @@ def _visible(name: str) -> bool:
 def _opened(path: Path, name: Path) -> list[DataFile]:
     """The file itself under `name`, or the files that are packed in it."""
     if not path.name.lower().endswith(ARCHIVE_ENDINGS):
-        files: list[tuple[Path, str, Callable[[], bytes]]] = [(name, str(path), path.read_bytes)]
-    else:
-        files = [(name.parent / n, f"{n} in {path}", read) for n, read in packed_files(path)]
-    return [
-        DataFile(PurePosixPath(legible(n)), reading(what)(read), path) for n, what, read in files
-    ]
+        return [DataFile(PurePosixPath(legible(name)), reading(path)(path.read_bytes), path)]
+    folder = PurePosixPath(legible(name.parent))
+    return [DataFile(folder / legible(inner), read, path) for inner, read in packed_files(path)]
 
 
 def file_ending_in(root: Path, ending: str) -> DataFile:
