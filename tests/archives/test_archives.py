@@ -11,10 +11,12 @@ from project import ROOT, copy_checkout, run, write_table
 
 from lapweave._utils.errors import InputError
 from lapweave._utils.files import digest_file
-from lapweave.archives.format import altered_files, read_index
+from lapweave.archives.format import index_problems, read_index
 from lapweave.archives.packing import pack
 from lapweave.archives.rerun import outside_code
-from lapweave.archives.verification import Report, check_files, compare_scores, verify
+from lapweave.archives.verification import Verification, check_files, compare_scores, verify
+from lapweave.config.schema import Claim
+from lapweave.config.validation import validated
 from lapweave.report.results import Results
 from lapweave.report.writing import write_tables
 
@@ -31,9 +33,8 @@ def unpacked(inside_project):
     """A zip's files, of an experiment that has every kind of table."""
     folder = Path("results/e")
     results = Results.read(folder)
-    results.experiment.update(
-        claims=[{"method": ["tcpa"], "above": 0.1}], published={"lap": {"own": 12.5}}
-    )
+    results.experiment.claims = [Claim(method="tcpa", above=0.1)]
+    results.experiment.published = {"lap": {"own": 12.5}}
     write_tables(results, folder)
     pack(Path("a.zip"), None, False, False)
     shutil.unpack_archive("a.zip", "unpacked")
@@ -54,7 +55,7 @@ def renew(archive):
 
 
 def checked(archive):
-    report = Report(0)
+    report = Verification(0)
     check_files(archive, report)
     return report
 
@@ -95,10 +96,9 @@ def test_an_altered_score_is_caught_even_with_its_checksum_renewed(project):
     scores = Results.read(archive / "e").scores
     scores.loc[0, "accuracy"] -= 0.01
     scores.to_csv(archive / "e/scores.csv.gz", index=False)
-    index = read_index(archive)
-    assert altered_files(archive, index) == ["e/scores.csv.gz"]
-    index["files"]["e/scores.csv.gz"] = digest_file(archive / "e/scores.csv.gz")
-    (archive / "archive.json").write_text(json.dumps(index))
+    (problem,) = index_problems(archive, read_index(archive))
+    assert problem.startswith("e/scores.csv.gz was altered")
+    renew(archive)
     done = project.lapweave("verify", "kept", "--method", "lap", check=False)
     assert (
         done.returncode == 1
@@ -115,7 +115,7 @@ def test_changed_code_is_named_and_fails_only_if_scores_differ(project, tmp_path
     source = project.checkout / "src/lapweave/methods/regularizers/tcpa.py"
     source.write_text(source.read_text().replace("return P @", edit))
     done = project.lapweave("verify", "a.zip", "--method", "tcpa", check=False)
-    assert done.returncode == fails and "changed: code: methods/regularizers/tcpa.py" in done.stdout
+    assert done.returncode == fails and "code in methods/regularizers/tcpa.py\n" in done.stdout
 
 
 def test_an_archives_plugin_runs_only_if_allowed(project):
@@ -148,7 +148,7 @@ def test_import_paths_count_as_code_however_they_are_named(listed, variants, exp
         "experiments": {"e": {"datasets": {"digits": {"methods": [listed]}}}},
         "methods": variants,
     }
-    assert outside_code(config) == expected
+    assert outside_code(validated(config)) == expected
 
 
 def test_an_archive_cannot_write_outside_its_folder_nor_replace_other_files(project):
@@ -227,9 +227,9 @@ def test_every_column_of_the_scores_is_compared(finished, column, value, fails_w
     again = replace(results, scores=results.scores.assign(**{"ap:c0": 0.5, "validation": 0.5}))
     archived = again.scores.copy()
     archived.loc[3, column] = value
-    same_code, new_code = Report(0.002), Report(0.002, changes={"code: method.py"})
+    same_code, new_code = Verification(0.002), Verification(0.002, changed_code={"method.py"})
     for report in (same_code, new_code):
-        compare_scores("e", archived, again, report)
+        compare_scores(archived, again, report)
     assert len(same_code.problems) == 1 and f": {column} was {value}" in same_code.problems[0]
     assert bool(new_code.problems) == fails_with_new_code
 

@@ -74,7 +74,7 @@ def recipes(settings):
             config(sweep={"k": [3], "mu": [1]}, claims=[{"method": "lap", "above": 0.5}]),
             "several axes",
         ),
-        (config(sweep={"k": [3]}, published={"lap": {"digits": 5}}), "cannot stand beside a sweep"),
+        (config(sweep={"k": [3]}, published={"lap": {"digits": 5}}), "compared with a sweep"),
         (config(splits="group"), "`group` needs `train`"),
         (config({"datasets": {"digits": {"table": "nowhere.csv"}}}), "nowhere.csv does not exist"),
         (config({"datasets": {"a": {"base": "a"}}}, datasets=["a"]), "its own base"),

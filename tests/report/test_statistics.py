@@ -5,15 +5,17 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from lapweave.config.schema import Config, Figure
 from lapweave.report.claims import verdicts
-from lapweave.report.comparisons import Contest, contests, rank_table
+from lapweave.report.comparisons import Comparison, compare_methods, rank_table
 from lapweave.report.figures.curves import curves as curves_figure
-from lapweave.report.figures.style import looks_of
-from lapweave.report.figures.subject import Subject
+from lapweave.report.figures.figure_data import FigureData
+from lapweave.report.figures.style import method_styles
 from lapweave.report.finding import finding
 from lapweave.report.latex import latex
+from lapweave.report.manifest import DatasetRecord, Manifest
 from lapweave.report.ranking import ranks_on_shared_splits
-from lapweave.report.results import CELL, Results, comparable
+from lapweave.report.results import CELL, Results, on_shared_splits
 from lapweave.report.statistics import (
     critical_difference,
     estimate,
@@ -21,10 +23,20 @@ from lapweave.report.statistics import (
     holm,
     range_of_means,
 )
-from lapweave.report.summary import beside_published
-from lapweave.report.tables import legend, tables
+from lapweave.report.summary import published_table
+from lapweave.report.tables import caption, score_tables
 
 CURVES = {"good": [0.8, 0.9, 0.85], "twin": [0.8, 0.9, 0.85], "flat": [0.7, 0.7, 0.7]}
+
+
+def manifest_of(datasets, held_out=0, **experiment):
+    """Only the part of a manifest that the statistics read."""
+    return Manifest.model_construct(
+        experiment="e",
+        metrics=["accuracy"],
+        config=Config(experiments={"e": {"datasets": list(datasets), **experiment}}),
+        datasets=dict.fromkeys(datasets, DatasetRecord.model_construct(held_out=held_out)),
+    )
 
 
 def results_of(claims=(), datasets=("d",), held_out=0):
@@ -48,23 +60,8 @@ def results_of(claims=(), datasets=("d",), held_out=0):
         for k, mean in enumerate(curve, 1)
         for repeat in range(10)
     ]
-    columns = [
-        "dataset",
-        "method",
-        "sweep",
-        "value",
-        "labeled",
-        "repeat",
-        "accuracy",
-        "status",
-        "marks",
-    ]
-    manifest = {
-        "experiment": "e",
-        "metrics": ["accuracy"],
-        "config": {"experiments": {"e": {"claims": claims}}},
-        "datasets": {name: {"held_out": held_out} for name in datasets},
-    }
+    columns = [*CELL, "accuracy", "status", "marks"]
+    manifest = manifest_of(datasets, held_out, claims=claims)
     return Results(pd.DataFrame(rows, columns=columns), manifest, pd.DataFrame())
 
 
@@ -76,12 +73,7 @@ def results_from(curves, claims=(), **experiment):
         for (repeat, k), score in np.ndenumerate(np.reshape(scores, (len(scores), -1)))
     ]
     scores = pd.DataFrame(rows, columns=[*CELL, "accuracy", "status"]).assign(marks="", unreached=0)
-    manifest = {
-        "experiment": "e",
-        "metrics": ["accuracy"],
-        "config": {"experiments": {"e": {"claims": claims, **experiment}}},
-        "datasets": {dataset: {"held_out": 0} for dataset, _ in curves},
-    }
+    manifest = manifest_of([dataset for dataset, _ in curves], claims=claims, **experiment)
     return Results(scores, manifest, pd.DataFrame())
 
 
@@ -128,7 +120,7 @@ def test_ranks_follow_friedman_and_nemenyi():
 
 def test_the_best_method_and_those_not_told_from_it_are_bold():
     results = results_of()
-    (table,) = tables(results, list(contests(results)))
+    (table,) = score_tables(results, compare_methods(results))
     assert table.header == ["flat", "good", "twin"]
     assert [entry.bold for entry in table.rows[0][1]] == [False, True, True]
 
@@ -198,7 +190,10 @@ def test_a_noisy_value_between_the_best_and_the_worst_keeps_steady_undecided():
 
 def test_the_leads_of_a_best_that_the_data_chose_are_covered_95_times_in_100(rng):
     methods = list("abcdefgh")
-    leads = [Contest({}, methods, trial, 0).leads() for trial in rng.normal(size=(300, 10, 8))]
+    leads = [
+        Comparison("d", "k", "1", "5", methods, trial, 0).leads()
+        for trial in rng.normal(size=(300, 10, 8))
+    ]
     assert np.mean([(lead.low > 0).any() for lead in leads]) <= 0.05
 
 
@@ -228,19 +223,19 @@ def test_a_failing_method_passes_only_those_it_beats_and_reorders_no_others(rng)
 @pytest.mark.parametrize("lead", [0, -0.01])
 def test_a_method_that_fails_on_its_hard_splits_is_not_best(lead):
     results = with_picky(lead)
-    (contest,) = contests(results)
-    assert contest.means.argmax() == 1 and contest.leaders() == {"honest"}
+    (comparison,) = compare_methods(results)
+    assert comparison.means.argmax() == 1 and comparison.best_or_tied() == {"honest"}
     assert rank_table(results)["method"].tolist() == ["honest", "picky", "weak"]
     assert finding(results) == [
         "On d, honest is best (accuracy 70.0%). "
-        "picky failed in 8 of 12 cells, and is compared on the others only."
+        "picky failed in 8 of 12 cells, so comparisons use only its other cells."
     ]
 
 
 def test_a_lead_on_one_split_does_not_erase_the_others_comparison():
     results = with_picky(0.01, kept=1)
-    (contest,) = contests(results)
-    assert contest.leaders() == {"picky", "honest"}
+    (comparison,) = compare_methods(results)
+    assert comparison.best_or_tied() == {"picky", "honest"}
     (sentences,) = finding(results)
     assert "is best" not in sentences and "never failed, honest comes first" in sentences
 
@@ -257,15 +252,16 @@ def test_methods_that_share_no_dataset_have_no_ranks():
 def test_the_finding_names_unreached_points():
     results = with_picky(0)
     results.scores.loc[:2, "unreached"] = [7, 0, 40]
-    assert "honest left points unreached in 2 of 12 cells (up to 40 in one)" in finding(results)[0]
+    (sentences,) = finding(results)
+    assert "honest left points without a prediction in 2 of 12 cells (up to 40 in one)" in sentences
 
 
 def test_the_easy_splits_alone_support_no_claim_and_no_published_difference():
     claims = [{"method": ["picky"], "above": 0.7}, {"method": ["picky"], "beats": ["honest"]}]
-    results = with_picky(0, claims, published={"picky": {"d": 20}}, datasets={"d": {}})
+    results = with_picky(0, claims, published={"picky": {"d": 20}})
     judged = verdicts(results)
     assert judged["verdict"].tolist() == ["undecided", "fails"] and (judged["splits"] == 4).all()
-    assert beside_published(results)["difference"].isna().all()
+    assert published_table(results)["difference"].isna().all()
 
 
 def test_rivals_are_compared_at_the_values_that_both_have():
@@ -275,16 +271,19 @@ def test_rivals_are_compared_at_the_values_that_both_have():
 
 
 def test_a_figure_shows_only_means_over_the_same_splits():
-    figure = curves_figure(Subject(with_picky(0), {}, None))
+    figure = curves_figure(FigureData(with_picky(0), Figure(kind="curves"), None))
     assert [line.get_ydata()[0] for line in figure.axes[0].lines] == pytest.approx([0.7, 0.6505])
     assert "picky [8 failed]" in [text.get_text() for text in figure.legends[0].texts]
     both_fail = {("d", "x"): [np.nan, 0.5, 0.6], ("d", "y"): [0.9, 0.5, np.nan]}
-    assert comparable(results_from(both_fail).scores)["repeat"].tolist() == [1, 1]
+    assert on_shared_splits(results_from(both_fail).scores)["repeat"].tolist() == [1, 1]
 
 
-def test_each_method_has_a_look_of_its_own():
-    looks = looks_of([f"method{i}" for i in range(40)] + ["tcpa"])
-    assert len(set(looks.values())) == 41 and looks["tcpa"] == looks_of(["tcpa"])["tcpa"]
+def test_each_method_has_a_style_of_its_own():
+    styles = method_styles([f"method{i}" for i in range(40)] + ["tcpa"])
+    assert (
+        len({tuple(style.values()) for style in styles.values()}) == 41
+        and styles["tcpa"] == method_styles(["tcpa"])["tcpa"]
+    )
 
 
 @pytest.mark.system
@@ -292,7 +291,7 @@ def test_the_table_compiles_with_odd_names(tmp_path):
     names = ["my_data 5%", "<b>x</b>", r"[\input{x}] & #$^~*"]
     results = results_of(datasets=names)
     (tmp_path / "table.tex").write_text(
-        latex(tables(results, list(contests(results))), legend(results))
+        latex(score_tables(results, compare_methods(results)), caption(results))
     )
     (tmp_path / "main.tex").write_text(
         r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{table}\end{document}"

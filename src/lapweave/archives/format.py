@@ -1,59 +1,42 @@
-"""An archive: a zip file or a folder.
+"""Reading an archive, which is a zip file or a folder with this layout:
 
-archive.json          the format, the code's version, and a checksum of every other file
+archive.json          the index: the format, lapweave's version, and a checksum of every other file
 <experiment>/...      the files of results/<experiment>/, and splits/<dataset>.npz
-.project/...          plugins, and with --with-data the datasets, as the working folder had them
+.project/...          plugins and, with --with-data, datasets, at their paths in the working folder
 """
 
-import json
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Any
+from typing import Annotated
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import Field, ValidationError
 
 from lapweave._utils.errors import InputError, cause_of
 from lapweave._utils.files import digest_file
+from lapweave.report.manifest import Manifest, VersionedFile
 from lapweave.report.results import Results
 
-FORMAT = 1
 INDEX = "archive.json"
 PROJECT = ".project"
 MAX_UNPACKED_BYTES = 20 * 10**9
-LITTER = {".DS_Store", ".git", "__pycache__"}  # what other programs leave in any folder
+IGNORED = {".DS_Store", ".git", "__pycache__"}  # other programs leave these in any folder
 
 
-class Index(BaseModel):
-    format: int
+class Index(VersionedFile, strict=True):
+    FORMAT = 1
+    version: str | None = None
+    packed_at_commit: str | None = None
     experiments: Annotated[list[str], Field(min_length=1)]
-    files: dict[str, str]
-
-
-class Data(BaseModel):
-    base: str | None
-    fingerprint: str
-    splits: list[str]
-
-
-class Provenance(BaseModel):
-    """The part of a manifest that is compared with a new run's."""
-
-    version: str
-    datasets: dict[str, Data]
-    code: dict[str, str]
-    data_files: dict[str, str]
-    plugin_files: dict[str, str]
-    packages: dict[str, Any]
-    hardware: dict[str, Any]
+    files: dict[str, str]  # checksums, by path
 
 
 @contextmanager
 def opened(path: Path) -> Iterator[Path]:
-    """The archive as a folder."""
+    """The archive as a folder. A zip file is unpacked into a temporary one."""
     if path.is_dir():
         yield path
         return
@@ -61,27 +44,26 @@ def opened(path: Path) -> Iterator[Path]:
         try:
             with zipfile.ZipFile(path) as packed:
                 if sum(entry.file_size for entry in packed.infolist()) > MAX_UNPACKED_BYTES:
-                    raise InputError(
-                        f"{path} unpacks to over 20 GB; unpack it, and give the folder"
-                    )
+                    raise InputError(f"{path} holds over 20 GB; unpack it, and give the folder")
                 for name in packed.namelist():
-                    inside(Path(scratch), name)
+                    path_inside(Path(scratch), name)
                 packed.extractall(scratch)
         # zipfile raises RuntimeError for a password or an unknown compression.
         except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-            raise InputError(f"{path} is not a whole archive: {error}") from None
+            raise InputError(f"{path} cannot be unpacked: {error}") from None
         yield Path(scratch)
 
 
-def inside(folder: Path, name: str) -> Path:
+def path_inside(folder: Path, name: str) -> Path:
+    """`folder / name`, unless that leads out of the folder."""
     if folder.resolve() not in (folder / name).resolve().parents:
         raise InputError(f"the archive names {name!r}, which lies outside it")
     return folder / name
 
 
 @contextmanager
-def reading(what: str) -> Iterator[None]:
-    """Turn whatever a malformed file makes the block raise into a message."""
+def reporting_damage(what: str) -> Iterator[None]:
+    """Turn any error that a malformed file causes in the block into a message."""
     try:
         yield
     except InputError:
@@ -94,49 +76,43 @@ def reading(what: str) -> Iterator[None]:
         raise InputError(f"{what} is damaged ({cause_of(error)})") from error
 
 
-def read_index(folder: Path) -> dict[str, Any]:
+def read_index(folder: Path) -> Index:
     if not (folder / INDEX).is_file():
         raise InputError(f"this is not a lapweave archive: it has no {INDEX}")
-    with reading(INDEX):
-        index = json.loads((folder / INDEX).read_bytes())
-        if index["format"] > FORMAT:
-            raise InputError(
-                f"the archive has format {index['format']}; upgrade lapweave to read it"
-            )
-        Index.model_validate(index, strict=True)
-        for name in (*index["experiments"], *index["files"]):
-            inside(folder, name)
+    with reporting_damage(INDEX):
+        index = Index.read(folder / INDEX)
+        for name in (*index.experiments, *index.files):
+            path_inside(folder, name)
     return index
 
 
 def read_experiment(folder: Path) -> Results:
-    with reading(f"{folder.name}/manifest.json"):
-        manifest = json.loads((folder / "manifest.json").read_bytes())
-        Provenance.model_validate(manifest)
-        if manifest["experiment"] != folder.name:
-            raise ValueError(f"it is of the experiment {manifest['experiment']!r}")
-    with reading(f"a table of {folder.name}"):
+    with reporting_damage(f"{folder.name}/manifest.json"):
+        name = Manifest.read(folder / "manifest.json").experiment
+        if name != folder.name:
+            raise ValueError(f"it belongs to the experiment {name!r}")
+    with reporting_damage(f"a table of {folder.name}"):
         return Results.read(folder)
 
 
-def altered_files(folder: Path, index: dict[str, Any]) -> list[str]:
-    paths = {name: inside(folder, name) for name in index["files"]}
-    return [
-        n
-        for n, path in paths.items()
-        if not path.is_file() or digest_file(path) != index["files"][n]
-    ]
+def file_names(folder: Path) -> list[str]:
+    files = filter(Path.is_file, sorted(folder.rglob("*")))
+    return [file.relative_to(folder).as_posix() for file in files]
 
 
-def unlisted_files(folder: Path, index: dict[str, Any]) -> list[str]:
-    """The files without a checksum, or outside the experiments that the index names."""
-    homes = {PROJECT, *index["experiments"]}
-    listed = {INDEX, *(name for name in index["files"] if name.partition("/")[0] in homes)}
-    present = (file.relative_to(folder) for file in folder.rglob("*") if file.is_file())
-    return sorted({file.as_posix() for file in present if LITTER.isdisjoint(file.parts)} - listed)
+def index_problems(folder: Path, index: Index) -> Iterator[str]:
+    """A sentence for each file that was altered, deleted or added after packing."""
+    for name, checksum in index.files.items():
+        if not (folder / name).is_file() or digest_file(folder / name) != checksum:
+            yield f"{name} was altered after it was archived"
+    for name in file_names(folder):
+        parts = name.split("/")
+        is_listed = name in index.files and parts[0] in (PROJECT, *index.experiments)
+        if not is_listed and name != INDEX and IGNORED.isdisjoint(parts):
+            yield f"{name} is not in the archive's index"
 
 
-def packed_place(path: str) -> str:
-    """Where a user's file lies in an archive: a path that cannot lead out of it."""
+def packed_path(path: str) -> str:
+    """Where a user's file goes in an archive, with `..` and `/` renamed so that it stays inside."""
     parts = [{"..": "_up", "/": "_root"}.get(part, part) for part in Path(path).parts]
     return "/".join(parts) or "."

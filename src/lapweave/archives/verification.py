@@ -1,6 +1,6 @@
-"""`lapweave verify`."""
+"""`lapweave verify`: checking an archive's files, and recomputing its scores."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,103 +9,99 @@ import numpy as np
 import pandas as pd
 
 from lapweave._utils.errors import InputError
-from lapweave.archives.cells import as_words, gaps
-from lapweave.archives.derived import mismatches
+from lapweave.archives.consistency import mismatches
+from lapweave.archives.differences import as_strings, differences
 from lapweave.archives.format import (
-    altered_files,
+    index_problems,
     opened,
     read_experiment,
     read_index,
-    reading,
-    unlisted_files,
+    reporting_damage,
 )
-from lapweave.archives.rerun import missing_files, outside_code, rerun
-from lapweave.archives.sampling import chosen_cells
+from lapweave.archives.rerun import outside_code, rerun
+from lapweave.archives.sampling import Filters, choose_cells
+from lapweave.archives.user_files import data_paths, locate
+from lapweave.report.manifest import Manifest
 from lapweave.report.results import CELL, Results
 
-SHOWN = 10
-COUNTS = ("n_labeled", "unreached")
+MAX_SHOWN = 10
+COUNTS = ("n_labeled", "unreached")  # columns that must match exactly
 
 
 @dataclass
-class Report:
+class Verification:
+    """What `verify` found. It fails on any problem, but not on changes of code or machine alone."""
+
     tolerance: float
     problems: list[str] = field(default_factory=list)
-    changes: set[str] = field(default_factory=set)  # which alone are no failure
+    changes: set[str] = field(default_factory=set)
+    changed_code: set[str] = field(default_factory=set)
     cells: int = 0
-    largest: float = 0.0
+    largest: float = 0.0  # difference in a score
 
     def lines(self) -> Iterator[str]:
+        if self.changes or self.changed_code:
+            yield "Some things have changed since the archive was made. That alone is no failure."
+        if self.changed_code:
+            yield f"changed: lapweave's code in {', '.join(sorted(self.changed_code))}"
         yield from (f"changed: {change}" for change in sorted(self.changes))
-        yield from (f"DIFFERS: {problem}" for problem in self.problems[:SHOWN])
-        if len(self.problems) > SHOWN:
-            yield f"… and {len(self.problems) - SHOWN} more"
+        yield from (f"DIFFERS: {problem}" for problem in self.problems[:MAX_SHOWN])
+        if len(self.problems) > MAX_SHOWN:
+            yield f"… and {len(self.problems) - MAX_SHOWN} more"
         yield (
-            f"{'FAILED' if self.problems else 'Verified'}: recomputed {self.cells:,} cells; "
-            f"the largest difference is {self.largest:.2g}, and the tolerance {self.tolerance:g}."
+            f"{'FAILED' if self.problems else 'Verified'}: recomputed {self.cells:,} cells. The "
+            f"largest difference in a score is {self.largest:.2g}; {self.tolerance:g} is allowed."
         )
 
 
 def verify(
-    path: Path,
-    part: Mapping[str, list[str] | None],
-    quick: bool,
-    tolerance: float,
-    allow_code: bool,
-    cores: int | None,
-) -> Report:
-    report = Report(tolerance)
+    path: Path, filters: Filters, quick: bool, tolerance: float, allow_code: bool, cores: int | None
+) -> Verification:
+    found = Verification(tolerance)
     with opened(path) as archive, TemporaryDirectory(prefix="lapweave-verify-") as scratch:
-        experiments = check_files(archive, report)
-        with reading("a table or a manifest"):
-            chosen = dict(list(chosen_cells(experiments, part, quick).groupby("experiment")))
-            _require_inputs(archive, experiments, chosen, allow_code)
-        for name, cells in chosen.items():
-            again = rerun(archive, experiments[name], cells, quick, Path(scratch), cores)
-            _compare_sources(experiments[name], again, report)
-            archived = experiments[name].scores.merge(cells.drop(columns="experiment"))
-            compare_scores(
-                name, archived.query("repeat == 0") if quick else archived, again, report
-            )
-    return report
+        experiments = check_files(archive, found)
+        with reporting_damage("a table or a manifest"):
+            chosen = choose_cells(experiments, filters, quick).groupby("experiment")
+            work = [(experiments[name], cells) for name, cells in chosen]
+            _require_inputs(archive, work, allow_code)
+        for archived, cells in work:
+            again = rerun(archive, archived.manifest, cells, quick, Path(scratch), cores)
+            _compare_manifests(archived.manifest, again.manifest, found)
+            scores = archived.scores.merge(cells.drop(columns="experiment"))
+            compare_scores(scores.query("repeat == 0") if quick else scores, again, found)
+    return found
 
 
-def check_files(archive: Path, report: Report) -> dict[str, Results]:
-    """Read the experiments, and check all that needs no new run."""
+def check_files(archive: Path, found: Verification) -> dict[str, Results]:
+    """Run the checks that need no recomputing, and return the archive's experiments."""
     index = read_index(archive)
-    report.problems += [
-        *(f"{name} was altered after it was archived" for name in altered_files(archive, index)),
-        *(f"{name} is not in the archive's index" for name in unlisted_files(archive, index)),
-    ]
-    experiments = {name: read_experiment(archive / name) for name in index["experiments"]}
+    found.problems += index_problems(archive, index)
+    experiments = {name: read_experiment(archive / name) for name in index.experiments}
     for name, results in experiments.items():
-        with reading(f"a table or the manifest of {name}"):
-            found = list(mismatches(results, archive / name))
-        # One edit spreads over many columns, so only a file's first is shown.
-        edited = {each.file: each.detail for each in reversed(found) if not each.revised}
-        report.problems += [f"{name}/{file}: {edited[file]}" for file in sorted(edited)]
-        report.changes |= {
-            f"code: the statistics of {name}/{each.file}: {each.detail}"
-            for each in found
-            if each.revised
+        with reporting_damage(f"a table or the manifest of {name}"):
+            differing = list(mismatches(results, archive / name))
+        # One edit can show in many columns, so only the first mismatch in each file is reported.
+        edited = {each.file: each.detail for each in reversed(differing) if not each.expected}
+        found.problems += [f"{name}/{file}: {edited[file]}" for file in sorted(edited)]
+        found.changes |= {
+            f"how lapweave computes {name}/{each.file} from the scores; for example, {each.detail}"
+            for each in differing
+            if each.expected
         }
     return experiments
 
 
 def _require_inputs(
-    archive: Path,
-    experiments: dict[str, Results],
-    chosen: dict[str, pd.DataFrame],
-    allow_code: bool,
+    archive: Path, work: list[tuple[Results, pd.DataFrame]], allow_code: bool
 ) -> None:
-    missing, code = set[str](), set[str]()
-    for name, cells in chosen.items():
-        manifest = experiments[name].manifest
-        missing |= missing_files(archive, manifest, set(cells["dataset"]))
-        code.update(outside_code(manifest["config"]))
-    if missing:
+    """Stop before anything runs if files are missing, or if code would run without consent."""
+    needed, code = set[str](), set[str]()
+    for results, cells in work:
+        needed.update(data_paths(results.manifest, cells["dataset"]), results.manifest.plugin_files)
+        code.update(outside_code(results.manifest.config))
+    if missing := sorted(path for path in needed if not locate(archive, path).exists()):
         raise InputError(
-            f"the archive does not hold {', '.join(sorted(missing))}. Run `verify` in a folder "
+            f"the archive does not hold {', '.join(missing)}. Run `verify` in a folder "
             "that has the data at these paths, or ask for an archive made with --with-data"
         )
     if code and not allow_code:
@@ -114,48 +110,45 @@ def _require_inputs(
         )
 
 
-def _compare_sources(archived: Results, again: Results, report: Report) -> None:
-    then, now = archived.manifest, again.manifest
-    for name, data in now["datasets"].items():
-        if data["fingerprint"] != then["datasets"][name]["fingerprint"]:
-            report.problems.append(f"the data of {name} is not what was archived")
-        elif data["splits"] != then["datasets"][name]["splits"][: len(data["splits"])]:
-            report.problems.append(f"the splits of {name} are not what was archived")
-    report.changes |= {
-        f"code: {file}" for file, digest in now["code"].items() if then["code"].get(file) != digest
-    }
-    for section in ("packages", "hardware"):
-        for key in now[section].keys() & then[section].keys():
-            # Scores that were made in several places list all of them.
-            old, new = (set(str(side[section][key]).split(", ")) for side in (then, now))
-            if old != new:
-                report.changes.add(f"{key}: {then[section][key]}, now {now[section][key]}")
-    if now["version"] != then["version"]:
-        report.changes.add(f"lapweave: {then['version']}, now {now['version']}")
+def _compare_manifests(then: Manifest, now: Manifest, found: Verification) -> None:
+    for name, data in now.datasets.items():
+        if data.fingerprint != then.datasets[name].fingerprint:
+            found.problems.append(f"the data of {name} is not what was archived")
+        elif data.splits != then.datasets[name].splits[: len(data.splits)]:
+            found.problems.append(f"the splits of {name} are not what was archived")
+    found.changed_code.update(file for file, _ in now.code.items() - then.code.items())
+    old, new = ({"lapweave": m.version, **m.packages, **m.hardware} for m in (then, now))
+    for key in old.keys() & new.keys():
+        # Scores from several environments list them all, in no particular order.
+        if set(str(old[key]).split(", ")) != set(str(new[key]).split(", ")):
+            found.changes.add(f"{key}, from {old[key]} to {new[key]}")
 
 
-def compare_scores(name: str, archived: pd.DataFrame, again: Results, report: Report) -> None:
-    """Compare every column. Options, notes and a failure's cause may differ if the code does."""
+def compare_scores(archived: pd.DataFrame, again: Results, found: Verification) -> None:
+    """Compare every column of the archived scores with the recomputed ones.
+
+    After a change of code or machine, tuned options, values that a method records, and the wording
+    of a failure may differ. Scores, counts, marks and whether a cell failed may not.
+    """
+    name = again.manifest.experiment
     then, now = archived.set_index(CELL).align(again.scores.set_index(CELL), join="outer")
-    report.cells += len(now)
-    has_changed = bool(report.changes)
+    found.cells += len(now)
+    has_changed = bool(found.changes or found.changed_code)
     for column in then:
-        apart = gaps(then[column], now[column])
-        is_score = column in again.manifest["metrics"] or column.startswith("ap:")
+        apart = differences(then[column], now[column])
+        is_score = column in again.manifest.metrics or column.startswith("ap:")
         if is_score:
-            report.largest = max(report.largest, apart.max())
-        differs = apart > (0 if column in COUNTS else report.tolerance)
+            found.largest = max(found.largest, apart.max())
+        differs = apart > (0 if column in COUNTS else found.tolerance)
         matters = is_score or column in (*COUNTS, "marks") or not has_changed
         if column == "status":
             matters |= (then[column] == "ok") != (now[column] == "ok")
         wrong = differs & matters
         if (differs & ~wrong).any():
-            report.changes.add(f"{name}: the column {column}")
-        old, new = as_words(then[column]), as_words(now[column])
+            found.changes.add(f"the column `{column}` of {name}/scores.csv, which is not a score")
+        old, new = (as_strings(side[column]).replace("", "blank") for side in (then, now))
         for row in np.flatnonzero(wrong):
             cell = zip(CELL, then.index[row], strict=True)
             where = ", ".join(f"{key} {value}" for key, value in cell if value != "")
-            report.problems.append(
-                f"{name}, {where}: {column} "
-                f"was {old.iloc[row] or 'blank'}, now {new.iloc[row] or 'blank'}"
-            )
+            change = f"{column} was {old.iloc[row]}, now {new.iloc[row]}"
+            found.problems.append(f"{name}, {where}: {change}")

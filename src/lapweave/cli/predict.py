@@ -16,14 +16,16 @@ def predict(
     features: Annotated[
         list[str] | None, Option(help="A column to use; for images, a timm model.")
     ] = None,
-    sheet: Annotated[str | None, Option(help="A workbook's sheet.")] = None,
+    sheet: Annotated[str | None, Option(help="The workbook's sheet to read.")] = None,
     decimal: Annotated[str | None, Option(help="The decimal mark, if it is ambiguous.")] = None,
     minus_one: Annotated[
         str | None, Option(help="What the label -1 means, if it is ambiguous: class or unlabeled.")
     ] = None,
-    graph: Annotated[str | None, Option(help="Your own graph between the rows.")] = None,
-    new: Annotated[Path | None, Option(help="More rows, to label with the same fit.")] = None,
-    new_output: Annotated[Path | None, Option(help="For --new; OUTPUT-new by default.")] = None,
+    graph: Annotated[str | None, Option(help="A file with your own graph of the rows.")] = None,
+    new: Annotated[Path | None, Option(help="More rows to label with the same model.")] = None,
+    new_output: Annotated[
+        Path | None, Option(help="The file for --new's labels; OUTPUT-new by default.")
+    ] = None,
     picture: Annotated[Path | None, Option("--map", help="Draw a 2-D map to this file.")] = None,
 ) -> None:
     """Label your data from a few labels, with nothing to tune."""

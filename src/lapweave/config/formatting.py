@@ -1,9 +1,9 @@
-"""Options' values as text: as tables show them, and in the order that axes run."""
+"""Option values as the text that tables show, and their order along an axis."""
 
 import json
 from typing import Any
 
-NO_SWEEP = "none"
+NO_SWEEP = "none"  # in the column `sweep`, for a method that ran in a single setting
 
 
 def as_text(value: Any) -> str:
@@ -15,7 +15,7 @@ def as_text(value: Any) -> str:
 
 
 def as_position(value: Any) -> float | None:
-    """Where a value lies on a numeric axis; a share lies at its percentage."""
+    """A value as a number, such as 10 for "10%"; None if it is not one."""
     try:
         return float(as_text(value).removesuffix("%"))
     except ValueError:
@@ -23,5 +23,6 @@ def as_position(value: Any) -> float | None:
 
 
 def sort_key(value: Any) -> tuple[bool, float, str]:
+    """Numbers in increasing order, then text in alphabetical order."""
     position = as_position(value)
     return position is None, position or 0, as_text(value)

@@ -1,4 +1,4 @@
-"""A config's values: numbers, ranges, and amounts of points."""
+"""Parsing a config's values: numbers, ranges, and amounts of points."""
 
 import math
 import re
@@ -6,8 +6,9 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from lapweave._utils.errors import InputError, unknown
+from lapweave._utils.errors import InputError
 from lapweave.config.formatting import as_text, sort_key
+from lapweave.config.names import require_known
 
 BYTES_PER_CELL = 4000
 MAX_CELLS = 5_000_000
@@ -15,7 +16,7 @@ NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|inf")
 
 
 def as_value(value: Any) -> Any:
-    """Read numbers that arrive as text, as Snakemake's own YAML and `--config` hand them over."""
+    """Convert text such as "1e-6" to a number. Snakemake's `--config` passes numbers as text."""
     if isinstance(value, dict):
         return {str(key): as_value(inner) for key, inner in value.items()}
     if isinstance(value, list):
@@ -27,12 +28,14 @@ def as_value(value: Any) -> Any:
     return value
 
 
+def as_list(given: Any) -> list[Any]:
+    return given if isinstance(given, list) else [given]
+
+
 def as_values(given: Any) -> list[Any]:
     """A list or a range, sorted and without repeats, so that its order cannot cause a rerun."""
     given = as_value(given)
-    values = (
-        _range(given) if isinstance(given, dict) else given if isinstance(given, list) else [given]
-    )
+    values = _range(given) if isinstance(given, dict) else as_list(given)
     if not values:
         raise InputError("give at least one value")
     distinct = {as_text(value): value for value in values}
@@ -40,15 +43,14 @@ def as_values(given: Any) -> list[Any]:
 
 
 def _range(given: dict[str, Any]) -> list[Any]:
-    for key in given.keys() - {"from", "to", "times", "step"}:
-        raise InputError(unknown("key", key, ["from", "to", "times", "step"]))
+    """From `from` to `to`, adding `step` or multiplying by `times`."""
+    require_known("key", given, ["from", "to", "times", "step"])
     if len(given) != 3 or not {"from", "to"} <= given.keys():
         raise InputError("a range has `from`, `to`, and `times` or `step`")
-    if not all(
-        isinstance(number, int | float) and math.isfinite(number) for number in given.values()
-    ):
+    if not all(isinstance(x, int | float) and math.isfinite(x) for x in given.values()):
         raise InputError("a range takes finite numbers")
-    first, last, step, times = given["from"], given["to"], given.get("step", 0), given.get("times")
+    first, last = given["from"], given["to"]
+    step, times = given.get("step", 0), given.get("times")
     try:
         steps = (last - first) / step if times is None else math.log(last / first, times)
     except (ValueError, ZeroDivisionError):
@@ -58,25 +60,20 @@ def _range(given: dict[str, Any]) -> list[Any]:
     require_cells(steps + 1, "this range")
     places = range(int(steps + 1e-6) + 1)
     values = [first + i * step if times is None else first * times**i for i in places]
-    if times is None:  # a sum's rounding error is absolute
+    if times is None:  # so that -0.3 + 3 * 0.1 is 0, and not 5.6e-17
         values = [round(value, 12 - int(math.log10(abs(step)))) for value in values]
     return [value if isinstance(value, int) else float(f"{value:.12g}") for value in values]
 
 
 def as_amount(value: Any) -> int | str:
+    """A number of points per class, or a share as text such as "10%"."""
     value = as_value(value)
-    if (
-        isinstance(value, int | float)
-        and not isinstance(value, bool)
-        and value >= 1
-        and value % 1 == 0
-    ):
+    if type(value) in (int, float) and value >= 1 and value % 1 == 0:  # which excludes booleans
         return int(value)
-    share = (
-        value.removesuffix("%").strip() if isinstance(value, str) and value.endswith("%") else ""
-    )
-    if NUMBER.fullmatch(share) and 0 < float(share) <= 100:
-        return f"{float(share):g}%"
+    if isinstance(value, str) and value.endswith("%"):
+        share = value.removesuffix("%").strip()
+        if NUMBER.fullmatch(share) and 0 < float(share) <= 100:
+            return f"{float(share):g}%"
     raise InputError(f"give a whole number per class, or a share such as 10%; got {value!r}")
 
 

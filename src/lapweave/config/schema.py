@@ -1,4 +1,4 @@
-"""The config: one model behind validation, the manifest and the manual's reference."""
+"""The config as typed models. docs/config.md is generated from their descriptions."""
 
 import re
 from typing import Annotated, Any, Literal, Self
@@ -6,23 +6,24 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from lapweave.config.formatting import as_text
-from lapweave.config.numbers import Amount, Value, Values, as_value
+from lapweave.config.numbers import Amount, Value, Values, as_list, as_value
 from lapweave.core.options import Count, Share
 from lapweave.data.spec import DatasetSpec, Model
 
 MetricName = Literal["accuracy", "macro_f1", "map", "map11", "ap"]
-Names = Annotated[list[str], BeforeValidator(lambda v: v if isinstance(v, list) else [v])]
+Names = Annotated[list[str], BeforeValidator(as_list)]
 Text = Annotated[str, BeforeValidator(lambda value: as_text(as_value(value)))]
-RESERVED = ("store", "archive", "logs")
+RESERVED = ("store", "archive", "logs")  # folders of results/
+ASSERTIONS = ("beats", "alike", "steadier_than", "steady", "peaks_at", "above", "below")
 
 
 class Variant(Model, extra="allow"):
-    """A named method. Any other key is an option, which neither `set` nor a sweep changes."""
+    """A method under your own name. Any other key fixes an option, overriding the experiment."""
 
     base: str = Field(description="A method, such as `plap+kls` or `sklearn.svm.SVC`.")
-    tune: dict[str, Values] = Field({}, description="Grids for this method alone.")
+    tune: dict[str, Values] = Field({}, description="Values to tune over, for this method.")
     select: Literal["validation", "oracle"] | None = Field(
-        None, description="As for an experiment."
+        None, description="Overrides the experiment's."
     )
     __pydantic_extra__: dict[str, Value]
 
@@ -32,16 +33,14 @@ class Scope(Model):
 
     datasets: Names | None = Field(None, description="By default, all of the experiment's.")
     over: str | None = Field(None, description="An axis of the sweep.")
-    labeled: Amount | None = Field(
-        None, description="One amount of labels, where there are several."
-    )
+    labeled: Amount | None = Field(None, description="Use only this amount of labels.")
     metric: str | None = Field(
-        None, description="A column of the scores; by default the first metric."
+        None, description="A column of `scores.csv`; by default the first metric."
     )
 
 
 class Figure(Scope):
-    """A figure. A kind alone, as text, takes the defaults."""
+    """A figure. To take all the defaults, give just its kind, as in `figures: [box]`."""
 
     kind: Literal[
         "curves", "box", "class_ap", "confusion", "points", "samples", "ranks", "weights"
@@ -51,7 +50,7 @@ class Figure(Scope):
     )
     methods: Names | None = Field(None, description="By default, all of the experiment's.")
     classes: Names | None = Field(
-        None, description="For `curves`, a panel of AP for each of these."
+        None, description="For `curves`, the classes whose average precision gets a panel."
     )
     values: Values | None = Field(None, description="Show only these values of the axis.")
 
@@ -62,36 +61,38 @@ class Figure(Scope):
 
 
 class Claim(Scope):
-    """A statement that gets a verdict. Unless it says otherwise, it is about the axis's mean."""
+    """A statement to test. Most are about a method's mean score along the axis."""
 
     text: str | None = Field(None, description="The claim in words.")
     method: Names = Field(description="The method, or methods, that it is about.")
     within: tuple[float, float] | None = Field(None, description="Use only this range of the axis.")
-    beats: Names | None = Field(None, description="It scores higher than each of these.")
-    alike: Names | None = Field(None, description="It is within `margin` of each of these.")
+    beats: Names | None = Field(None, description="The method scores higher than each of these.")
+    alike: Names | None = Field(None, description="Its score is within `margin` of theirs.")
     steadier_than: Names | None = Field(
-        None, description="Its standard deviation over the axis is smaller."
+        None, description="Its score has a smaller standard deviation along the axis than theirs."
     )
     steady: bool | None = Field(
-        None, description="Its range over the axis is within `margin`, or is not."
+        None,
+        description="Whether its highest and lowest scores along the axis are within `margin`.",
     )
     trend: Literal["rising", "falling"] | None = Field(
         None,
-        description="Its score, or with `beats` its lead, from the axis's first value to the last.",
+        description="How its score (with `beats`, its lead) changes between the axis's ends.",
     )
-    peaks_at: float | None = Field(
-        None, description="It scores higher here than elsewhere on the axis."
-    )
+    peaks_at: float | None = Field(None, description="It scores highest at this value of the axis.")
     above: float | None = Field(None, description="It scores above this.")
     below: float | None = Field(None, description="It scores below this.")
     margin: Share = Field(0.01, description="The largest difference that counts as none.")
 
+    @property
+    def rivals(self) -> list[str]:
+        return self.beats or self.alike or self.steadier_than or []
+
     @model_validator(mode="after")
     def _says_one_thing(self) -> Self:
-        kinds = ["beats", "alike", "steadier_than", "steady", "peaks_at", "above", "below"]
-        said = [kind for kind in kinds if getattr(self, kind) is not None]
+        said = [kind for kind in ASSERTIONS if getattr(self, kind) is not None]
         if len(said) > 1 or (said not in ([], ["beats"]) if self.trend else not said):
-            raise ValueError(f"a claim needs exactly one of {', '.join(kinds)}, or a trend")
+            raise ValueError(f"a claim needs exactly one of {', '.join(ASSERTIONS)}, or a trend")
         needs_axis = self.steadier_than, self.steady, self.peaks_at, self.trend, self.within
         if self.over is None and any(part is not None for part in needs_axis):
             raise ValueError("this claim needs an axis; name it with `over`")
@@ -108,25 +109,29 @@ class Settings(Model):
     )
     sweep: dict[str, Values] = Field(
         {},
-        description="Axes, varied one at a time around `set`. Values are a list, or `{from, to, "
-        "times}` or `{from, to, step}`. `t/mu` is whichever of the two a method has.",
+        description="Options to vary, one at a time; each is an axis. Give a list, `{from, to, "
+        "times}` or `{from, to, step}`. `t/mu` means whichever of the two a method has.",
     )
     tune: dict[str, Values] = Field(
-        {}, description="Grids to choose from, per split, by the first metric."
+        {}, description="Values to tune over, on each split, by the first metric."
     )
     methods: Names | None = Field(None, description="The methods to compare.")
     train: Amount | None = Field(
-        None, description="Points per class, or a share, for the graph; the rest are held out."
+        None,
+        description="Points per class, or a share, to put in the graph; the rest are held out.",
     )
 
 
-class Shared(Model):
+class Defaults(Model):
+    """The keys that an experiment inherits from the top of the file, unless it has its own."""
+
     seed: Annotated[int, Field(ge=0, lt=2**32)] = Field(
-        0, description="Seeds the splits and drawn pairs."
+        0, description="The seed of the splits and of random constraints."
     )
     metrics: Annotated[list[MetricName], Field(min_length=1)] = Field(
         ["accuracy"],
-        description="`map` is uninterpolated and `map11` 11-point; `ap` adds a column per class.",
+        description="`map` is mean average precision, and `map11` its 11-point interpolation. "
+        "`ap` adds each class's average precision.",
     )
     figures: list[Figure] | None = Field(
         None, description="By default, curves for each axis, or a box plot."
@@ -137,20 +142,19 @@ class Shared(Model):
 def _as_mapping(names: Any) -> Any:
     if isinstance(names, dict):
         return {name: settings or {} for name, settings in names.items()}
-    names = names if isinstance(names, list) else [names]
+    names = as_list(names)
     if any(isinstance(name, dict | list) for name in names):
         raise ValueError("give a list of names, or a mapping from each name to its own settings")
     return {name: {} for name in names}
 
 
-class Experiment(Shared, Settings):
+class Experiment(Defaults, Settings):
     """Methods compared on the same splits of some datasets."""
 
-    datasets: Annotated[dict[str, Settings], BeforeValidator(_as_mapping), Field(min_length=1)] = (
-        Field(
-            description="Names, or a mapping from each to its own "
-            "`set`, `sweep`, `tune`, `methods` and `train`."
-        )
+    datasets: Annotated[dict[str, Settings], BeforeValidator(_as_mapping)] = Field(
+        min_length=1,
+        description="Names, or a mapping from each to its own "
+        "`set`, `sweep`, `tune`, `methods` and `train`.",
     )
     about: str | None = Field(None, description="A line for the report.")
     repeats: Count | None = Field(
@@ -163,7 +167,7 @@ class Experiment(Shared, Settings):
     )
     select: Literal["validation", "oracle"] = Field(
         "validation",
-        description="`oracle` tunes on the scored points, and is marked wherever it shows.",
+        description="`oracle` tunes on the hidden labels, and all results say so.",
     )
     search: Literal["grid", "axes"] = Field(
         "grid",
@@ -174,7 +178,8 @@ class Experiment(Shared, Settings):
     )
     published: dict[str, dict[str, float]] = Field(
         {},
-        description="Others' error rates (%) at the `set` labels, by method and dataset.",
+        description="Error rates (%) from the literature, by method and dataset, for the amount of "
+        "labels in `set`.",
     )
 
     @property
@@ -183,7 +188,7 @@ class Experiment(Shared, Settings):
 
 
 class Cells(Model):
-    """Some of a config's cells. A key that is left out matches all."""
+    """A filter on cells: the runs of one method on one split. A missing key matches all."""
 
     experiment: str | None = Field(None, description="An experiment's name.")
     dataset: str | None = Field(None, description="A dataset's name.")
@@ -193,7 +198,7 @@ class Cells(Model):
     labeled: str | None = Field(None, description="An amount of labels.")
 
 
-class Config(Shared):
+class Config(Defaults):
     """The whole file. Its `seed`, `metrics`, `figures` and `claims` are defaults."""
 
     experiments: Annotated[dict[str, Experiment], Field(min_length=1)] = Field(
@@ -209,14 +214,15 @@ class Config(Shared):
     )
 
     @model_validator(mode="after")
-    def _settle_experiments(self) -> Self:
+    def _check_names_and_apply_defaults(self) -> Self:
+        defaults = Defaults.model_fields.keys() & self.model_fields_set
         for name, experiment in self.experiments.items():
             if not re.fullmatch(r"\w[\w .%+-]{0,99}", name) or name.lower() in RESERVED:
                 raise ValueError(
                     f"experiments: {name!r} cannot name a folder of results; use letters, digits, "
                     f"spaces and . % + - _, and none of {', '.join(RESERVED)}"
                 )
-            for key in Shared.model_fields.keys() - experiment.model_fields_set:
+            for key in defaults - experiment.model_fields_set:
                 setattr(experiment, key, getattr(self, key))
         if len({name.lower() for name in self.experiments}) < len(self.experiments):
             raise ValueError("experiments: two names differ only in letter case")

@@ -1,4 +1,4 @@
-"""Reading a config, and saying in a line what is wrong with it."""
+"""Validating a config, and explaining its first mistake in one line."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -12,6 +12,7 @@ from lapweave.data.catalog.entries import catalog
 from lapweave.data.spec import DatasetSpec
 
 FOR_OWN_FILES = {"labels", "label", "id", "group", "ignore", "sheet", "decimal"}
+# pydantic adds these to an error's location, though they are types and not keys of the config.
 UNION_BRANCHES = ("str", "int", "constrained-float")
 
 
@@ -19,14 +20,17 @@ def validated(settings: Mapping[str, Any]) -> Config:
     try:
         return Config.model_validate(settings)
     except ValidationError as error:
-        # A misspelled key also leaves the right one missing; the misspelling is the cause.
-        # Of a union's complaints about a word, the one that lists the valid words is the best.
-        def rank(problem: Mapping[str, Any]) -> tuple[bool, bool]:
-            is_word = problem["type"] == "literal_error" and isinstance(problem["input"], str)
-            return problem["type"] != "extra_forbidden", not is_word
+        raise InputError(_explained(min(error.errors(), key=_priority))) from None
 
-        first = min(error.errors(), key=rank)
-        raise InputError(_explained(first)) from None
+
+def _priority(problem: Mapping[str, Any]) -> tuple[bool, bool]:
+    """Sort the most helpful error first.
+
+    A misspelled key also leaves the right one missing, but is the cause. And of the errors that a
+    union gives for a wrong word, the best lists the valid words.
+    """
+    is_word = problem["type"] == "literal_error" and isinstance(problem["input"], str)
+    return problem["type"] != "extra_forbidden", not is_word
 
 
 def _explained(problem: Mapping[str, Any]) -> str:
@@ -51,18 +55,14 @@ def _explained(problem: Mapping[str, Any]) -> str:
 
 
 def _keys_at(model: type[BaseModel], path: list[str]) -> list[str]:
-    """Models nest within mappings and lists, so a path alternates a field and a name."""
+    """The valid keys at a path, which alternates between a field and a name or index within it."""
     for step in path[::2]:
         model = next(_models_in(model.model_fields[step].annotation))
     return list(model.model_fields)
 
 
 def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
-    if (
-        isinstance(annotation, type)
-        and not get_args(annotation)
-        and issubclass(annotation, BaseModel)
-    ):
+    if isinstance(annotation, type(BaseModel)):
         yield annotation
     for inner in get_args(annotation):
         yield from _models_in(inner)
@@ -70,7 +70,7 @@ def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
 
 @contextmanager
 def at(key: str) -> Iterator[None]:
-    """Say where in the config an error lies."""
+    """Prefix any `InputError` from the block with the config key that it is about."""
     try:
         yield
     except InputError as error:
@@ -78,7 +78,7 @@ def at(key: str) -> Iterator[None]:
 
 
 def resolved_dataset(config: Config, name: str, seen: tuple[str, ...] = ()) -> DatasetSpec:
-    """A dataset's keys merged with its bases', down to a catalog entry or a user's files."""
+    """A dataset's spec with all that it inherits through `base`."""
     if name not in config.datasets or name in seen:
         if name in catalog():
             return DatasetSpec(base=name)

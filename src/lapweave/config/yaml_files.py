@@ -1,4 +1,7 @@
-"""Config files as plain data. Snakemake's reader takes `no` for false, and allows repeated keys."""
+"""Reading config files into plain dictionaries.
+
+Snakemake's own reader is not used, since it takes `no` for false and allows repeated keys.
+"""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -14,11 +17,12 @@ from lapweave._utils.errors import InputError
 def read_settings(
     files: Iterable[Path], overrides: Mapping[str, Any] | None = None
 ) -> dict[str, Any]:
+    """Merge the files and then `overrides`. For each key, the last value wins."""
     settings: dict[str, Any] = {}
     for layer in [*map(_read, files), overrides or {}]:
         try:
             settings = _merged(settings, layer)
-            json.dumps(settings, default=str, skipkeys=True)
+            json.dumps(settings, default=str, skipkeys=True)  # raises if there is a cycle
         except (RecursionError, ValueError):
             raise InputError("the config contains itself, through a YAML anchor") from None
     return settings
@@ -30,7 +34,8 @@ def _read(path: Path) -> dict[str, Any]:
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except YAMLError as error:
-        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", error)
+        mark = getattr(error, "problem_mark", None)
+        problem = getattr(error, "problem", error)
         line = f", line {mark.line + 1}" if mark else ""
         raise InputError(f"{path}{line}: {str(problem).split(' with value')[0]}") from None
     if not isinstance(settings, dict):

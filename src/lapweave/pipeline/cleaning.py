@@ -16,7 +16,7 @@ def unused_files(plan: Plan | None) -> list[Path]:
     needed = set()
     if plan is not None:
         manifests = [read_manifest(path.parent) for path in Path("results").glob("*/manifest.json")]
-        needed = {*plan.jobs, *(key for manifest in manifests for key in manifest["store"])}
+        needed = {*plan.jobs, *(key for manifest in manifests for key in manifest.store)}
     # Without its plans and records, a run would lose track of files that are kept.
     records = () if plan is None else (PLANS, RECORDS)
     return sorted(

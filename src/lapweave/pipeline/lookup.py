@@ -119,7 +119,10 @@ def _curves(
 ) -> Iterator[tuple[str, dict[str, Path]]]:
     """Each matching curve's files: the latest run's if it stored them, or else the manifest's."""
     folders = sorted(path.parent for path in results.glob("*/manifest.json"))
-    experiments = {folder.name: read_manifest(folder)["curves"] for folder in folders}
+    experiments = {
+        folder.name: [curve.model_dump(exclude_none=True) for curve in read_manifest(folder).curves]
+        for folder in folders
+    }
     for name, curves in _planned_last(results).items():
         if all(_under(results, curve[needed]).exists() for curve in curves if needed in curve):
             experiments[name] = curves

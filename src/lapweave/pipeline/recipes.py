@@ -6,6 +6,7 @@ from lapweave.config.schema import Figure
 from lapweave.core.options import Options
 from lapweave.data.spec import DatasetSpec, Model
 from lapweave.data.splits import Amount
+from lapweave.report.manifest import CurveFiles
 
 
 class DownloadRecipe(Model):
@@ -60,19 +61,6 @@ class CurveRecipe(MethodRecipe):
     metrics: list[str]
     seed: int
     tuning: Tuning | None
-
-
-class CurveFiles(Model):
-    """A curve's names in the tables, and the stored files behind it."""
-
-    dataset: str
-    method: str
-    sweep: str
-    file: str
-    features: str
-    splits: str
-    neighbors: str | None = None
-    matrices: str | None = None
 
 
 class SummaryRecipe(Model):

@@ -1,4 +1,8 @@
-"""From a table of scores to statistics, verdicts, tables, figures and the HTML report.
+"""From an experiment's table of scores to statistics, verdicts, tables, figures and a web page.
 
-It takes tables only, and never opens the store.
+`results.py` holds the input: the scores and the manifest. `writing.py` writes the tables,
+`figures/drawing.py` the figures, and `page.py` the HTML report. Nothing here opens the store.
+
+A *cell* is a row of the scores: one method on one split, under one *condition*. A condition is a
+dataset, a value of the swept option and an amount of labels; reports call the last two a setting.
 """

@@ -1,42 +1,32 @@
-"""Verdicts on claims.
+"""Verdicts on the claims in a config.
 
-A claim is broken into tests, one per dataset, method and rival. Each has an effect per repeat, and
-a region in which the claim puts that effect's mean. With all of a claim's intervals taken together
-(Bonferroni), it holds if each lies inside its region, fails if any lies outside, and is else
-undecided.
+A claim is split into tests, one per dataset, method and rival. A test has an effect for each
+repeat, such as the difference of two methods' scores, and a range in which the claim says the mean
+effect lies. The confidence intervals of a claim's tests hold jointly (Bonferroni's correction).
+The claim holds if every interval lies inside its range, fails if any lies wholly outside, and is
+otherwise undecided.
 """
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from lapweave.config.formatting import as_position
+from lapweave.config.schema import ASSERTIONS, Claim
 from lapweave.numerics.arrays import Array
 from lapweave.report.results import CELL, CONDITION, Results, ordered
 from lapweave.report.statistics import LEVEL, ROUNDING, Estimate, estimate, range_of_means
 
-Claim = dict[str, Any]
-DEFAULT_MARGIN = 0.01
-RANGE = "its range"
-COLUMNS = [
-    "claim",
-    "verdict",
-    "dataset",
-    "method",
-    "against",
-    "outcome",
-    "effect",
-    "low",
-    "high",
-    "splits",
-]
+RANGE = "its range"  # in the column `against`, for a claim of `steady`
+TEST_COLUMNS = ["dataset", "method", "against", "outcome", "effect", "low", "high", "splits"]
 
 
 @dataclass(frozen=True)
 class Test:
+    """The hypothesis that the mean of `effects` lies between `floor` and `ceiling`."""
+
     against: str
     effects: pd.Series | pd.DataFrame  # a row per repeat
     floor: float = 0
@@ -54,38 +44,38 @@ class Test:
 
 
 def verdicts(results: Results) -> pd.DataFrame:
-    rows = [
-        row for claim in results.experiment.get("claims", []) for row in _judged(results, claim)
-    ]
-    return pd.DataFrame(rows, columns=COLUMNS)
+    """verdicts.csv: a row for each test of each claim."""
+    rows = []
+    for claim in results.experiment.claims:
+        tests = pd.DataFrame(_run_tests(results, claim), columns=TEST_COLUMNS)
+        seen = set(tests["outcome"])
+        verdict = "fails" if "fails" in seen else "holds" if seen == {"holds"} else "undecided"
+        rows += [(_in_words(claim), verdict, *test) for test in tests.itertuples(index=False)]
+    return pd.DataFrame(rows, columns=["claim", "verdict", *TEST_COLUMNS])
 
 
-def _judged(results: Results, claim: Claim) -> list[tuple[Any, ...]]:
-    rows, metric = results.within(claim), claim.get("metric", results.metric)
-    if "within" in claim:
-        rows = rows[rows["value"].map(as_position).between(*claim["within"])]
-    rows = rows.reindex(columns=[*CELL, metric])
+def _run_tests(results: Results, claim: Claim) -> Iterator[tuple[str | float, ...]]:
+    metric = claim.metric or results.metric
+    rows = results.rows_in(claim).reindex(columns=[*CELL, metric])
+    if claim.within:
+        rows = rows[rows["value"].map(as_position).between(*claim.within)]
     tests = [
         (dataset, method, test)
-        for dataset in claim.get("datasets") or results.manifest["datasets"]
-        for method in claim["method"]
+        for dataset in claim.datasets or results.manifest.datasets
+        for method in claim.method
         for test in _tests(claim, method, rows[rows["dataset"] == dataset], metric)
     ]
-    judged = []
     for dataset, method, test in tests:
         effects = test.effects.dropna().to_numpy(float)
         overlap = results.overlap(dataset) if len(effects) else 0
         found = test.estimator(effects, overlap, LEVEL / len(tests))
-        shown = (results.names.get(name, name) for name in (method, test.against))
+        names = (results.names.get(name, name) for name in (method, test.against))
         numbers = map(float, (found.mean, found.low, found.high))
-        judged.append((dataset, *shown, test.outcome(found), *numbers, len(effects)))
-    outcomes = {test[3] for test in judged}
-    verdict = "fails" if "fails" in outcomes else "holds" if outcomes == {"holds"} else "undecided"
-    return [(wording(claim), verdict, *test) for test in judged]
+        yield dataset, *names, test.outcome(found), *numbers, len(effects)
 
 
-def _table(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
-    """Repeats by the axis's values. A failed cell leaves its repeat unusable."""
+def _curves(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """A row per repeat and a column per value of the axis, without repeats that have a failure."""
     if rows.empty:
         return pd.DataFrame(columns=[""], dtype=float)
     table = rows.groupby(["repeat", "value"])[metric].mean(skipna=False).unstack()
@@ -93,64 +83,51 @@ def _table(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
 
 
 def _tests(claim: Claim, method: str, rows: pd.DataFrame, metric: str) -> Iterator[Test]:
-    own_rows, margin = rows[rows["method"] == method], claim.get("margin", DEFAULT_MARGIN)
-    own = _table(own_rows, metric)
+    own_rows = rows[rows["method"] == method]
+    own = _curves(own_rows, metric)
 
-    def rivals(kind: str) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame]]:
-        """Each rival's name, and the method's and its tables under the conditions of both."""
-        for rival in claim.get(kind, []):
-            theirs = rows[rows["method"] == rival]
-            shared = (
-                own_rows[CONDITION].drop_duplicates().merge(theirs[CONDITION].drop_duplicates())
-            )
-            yield (
-                rival,
-                _table(own_rows.merge(shared), metric),
-                _table(theirs.merge(shared), metric),
-            )
+    def effect(curves: pd.DataFrame) -> pd.Series:
+        """Each curve's mean or, for a trend, its change in the claimed direction."""
+        if claim.trend is None:
+            return curves.mean(axis=1)
+        rise = curves.iloc[:, -1] - curves.iloc[:, 0]
+        return rise if claim.trend == "rising" else -rise
 
-    def level(table: pd.DataFrame) -> pd.Series:
-        if "trend" not in claim:
-            return table.mean(axis=1)
-        rise = table.iloc[:, -1] - table.iloc[:, 0]
-        return rise if claim["trend"] == "rising" else -rise
-
-    for rival, ours, theirs in rivals("beats"):
-        yield Test(rival, level(ours - theirs))
-    for rival, ours, theirs in rivals("alike"):
-        yield Test(rival, level(ours - theirs), -margin, margin)
-    for rival, ours, theirs in rivals("steadier_than"):
-        yield Test(rival, theirs.std(axis=1) - ours.std(axis=1))
-    if "trend" in claim and "beats" not in claim:
-        yield Test(claim["trend"], level(own))
-    if "steady" in claim:
-        floor, ceiling = (-np.inf, margin) if claim["steady"] else (margin, np.inf)
-        yield Test(RANGE, own, floor, ceiling, range_of_means)
-    if "peaks_at" in claim:
-        peak = [value for value in own.columns if as_position(value) == claim["peaks_at"]]
-        for value in own.columns.drop(peak).tolist() or peak:
-            yield Test(f"{claim['over']} = {value}", own[peak].mean(axis=1) - own[value])
-    # A fixed level is about all splits, and the ones that did not fail may be the easy ones.
-    whole = bool(own_rows[metric].notna().all())
-    if "above" in claim:
-        yield Test(f"above {claim['above']:g}", level(own), claim["above"], decidable=whole)
-    if "below" in claim:
-        yield Test(
-            f"below {claim['below']:g}", level(own), -np.inf, claim["below"], decidable=whole
+    for rival in claim.rivals:
+        rival_rows = rows[rows["method"] == rival]
+        shared = (
+            own_rows[CONDITION].merge(rival_rows[CONDITION].drop_duplicates()).drop_duplicates()
         )
+        ours, theirs = (_curves(side.merge(shared), metric) for side in (own_rows, rival_rows))
+        if claim.beats:
+            yield Test(rival, effect(ours - theirs))
+        elif claim.alike:
+            yield Test(rival, effect(ours - theirs), -claim.margin, claim.margin)
+        else:
+            yield Test(rival, theirs.std(axis=1) - ours.std(axis=1))
+    if claim.trend and claim.beats is None:
+        yield Test(claim.trend, effect(own))
+    if claim.steady is not None:
+        floor, ceiling = (-np.inf, claim.margin) if claim.steady else (claim.margin, np.inf)
+        yield Test(RANGE, own, floor, ceiling, range_of_means)
+    if claim.peaks_at is not None:
+        peak = [value for value in own.columns if as_position(value) == claim.peaks_at]
+        for value in own.columns.drop(peak).tolist() or peak:
+            yield Test(f"{claim.over} = {value}", own[peak].mean(axis=1) - own[value])
+    # A threshold is a claim about all splits, and those that did not fail may be the easy ones.
+    complete = bool(own_rows[metric].notna().all())
+    if claim.above is not None:
+        yield Test(f"above {claim.above:g}", effect(own), claim.above, decidable=complete)
+    if claim.below is not None:
+        yield Test(f"below {claim.below:g}", effect(own), -np.inf, claim.below, decidable=complete)
 
 
-def wording(claim: Claim) -> str:
-    if "text" in claim:
-        return claim["text"]
-    kinds = (
-        "beats alike steadier_than steady peaks_at above below trend over within datasets labeled"
-    )
-
-    def listed(value: Any) -> str:
-        return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
-
-    said = [
-        f"{key.replace('_', ' ')} {listed(claim[key])}" for key in kinds.split() if key in claim
-    ]
-    return f"{listed(claim['method'])} {'; '.join(said)}"
+def _in_words(claim: Claim) -> str:
+    if claim.text is not None:
+        return claim.text
+    phrases = []
+    for key in (*ASSERTIONS, "trend", "over", "within", "datasets", "labeled"):
+        if (value := getattr(claim, key)) is not None:
+            values = value if isinstance(value, list | tuple) else [value]
+            phrases.append(f"{key.replace('_', ' ')} {', '.join(map(str, values))}")
+    return f"{', '.join(claim.method)} {'; '.join(phrases)}"

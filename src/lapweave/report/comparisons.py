@@ -1,4 +1,4 @@
-"""Methods against each other: on the splits that they share, and across datasets."""
+"""Comparing methods: by paired tests on the splits that they share, and by ranks over datasets."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,30 +8,27 @@ import numpy as np
 import pandas as pd
 
 from lapweave.numerics.arrays import Array
+from lapweave.report import statistics
 from lapweave.report.ranking import ranks_on_shared_splits
-from lapweave.report.results import CONDITION, Results
-from lapweave.report.statistics import (
-    LEVEL,
-    Estimate,
-    critical_difference,
-    estimate,
-    friedman_p,
-    holm,
-)
+from lapweave.report.results import CONDITION, Results, by_repeat
+from lapweave.report.statistics import LEVEL, Estimate, estimate
 
 
 @dataclass(frozen=True)
-class Contest:
-    """All methods under one condition."""
+class Comparison:
+    """The scores of all methods under one condition, and the paired tests between them."""
 
-    condition: dict[str, str]
+    dataset: str
+    sweep: str
+    value: str
+    labeled: str
     methods: list[str]
-    samples: Array  # splits by methods, with NaN for a failed cell
+    samples: Array  # a row per split and a column per method; NaN is a failed cell
     overlap: float
 
     @cached_property
     def means(self) -> Array:
-        """Each over the method's own splits, so they do not say which method is better."""
+        """Each leaves out its method's failed splits, so use `ranks` to compare methods."""
         return estimate(self.samples).mean
 
     @cached_property
@@ -43,20 +40,21 @@ class Contest:
         return ranks_on_shared_splits(self.samples)
 
     @cached_property
-    def pairs(self) -> tuple[Array, Array]:
-        first, second = np.triu_indices(len(self.methods), 1)
-        return first, second
+    def pairs(self) -> tuple[Array, ...]:
+        """The first and the second method's column, for each pair of methods."""
+        return np.triu_indices(len(self.methods), 1)
 
     @cached_property
     def differences(self) -> Estimate:
+        """A paired t-test for each of the `pairs`."""
         first, second = self.pairs
         return estimate(self.samples[:, first] - self.samples[:, second], self.overlap)
 
     @cached_property
     def p_holm(self) -> Array:
-        """Methods by methods."""
+        """The tests' p-values after Holm's correction, as a symmetric matrix."""
         adjusted = np.full((len(self.methods),) * 2, np.nan)
-        adjusted[self.pairs] = adjusted[self.pairs[::-1]] = holm(self.differences.p)
+        adjusted[self.pairs] = adjusted[self.pairs[::-1]] = statistics.holm(self.differences.p)
         return adjusted
 
     @property
@@ -64,82 +62,82 @@ class Contest:
         return int(self.ranks.argmin())
 
     def leads(self) -> Estimate:
-        """The best method's lead over each.
+        """How far the best method is ahead of each method.
 
-        The data choose the best, so the intervals hold jointly over all pairs (Bonferroni).
+        The best is chosen from the same scores, so the intervals are widened to hold jointly over
+        all pairs (Bonferroni's correction).
         """
         tested = max(1, np.sum(~np.isnan(self.differences.p)))
         return estimate(self.samples[:, [self.best]] - self.samples, self.overlap, LEVEL / tested)
 
-    def leaders(self) -> set[str]:
-        """The best method, and those that the tests do not tell from it."""
+    def leads_over_others(self) -> Iterator[tuple[int, Estimate]]:
+        """`leads` by column, for each other method that shares a split with the best."""
+        for other, lead in enumerate(map(Estimate._make, zip(*self.leads(), strict=True))):
+            if other != self.best and not np.isnan(lead.mean):
+                yield other, lead
+
+    def best_or_tied(self) -> set[str]:
+        """The best method, and those that are not significantly worse."""
         if np.isnan(self.means).all():
             return set()
-        # Tests on few splits tell little. So failing more than the best is no way to tie with it,
-        # and the best of those that failed least still rules out the methods that it beats.
+        # Failures leave few splits to test on, and such a test is rarely significant. So a method
+        # that fails more often than the best does not tie with it. And in case the best itself
+        # fails often, methods are also tested against the best of those that fail least.
         reliable = np.lexsort([self.ranks, self.failures])[0]
         beaten = (self.p_holm[reliable] < LEVEL) & (self.ranks > self.ranks[reliable])
         beaten |= (self.p_holm[self.best] < LEVEL) | (self.failures > self.failures[self.best])
         return {method for method, out in zip(self.methods, beaten, strict=True) if not out}
 
 
-def contests(results: Results) -> Iterator[Contest]:
-    for key, rows in results.aligned.groupby(CONDITION, sort=False):
+def compare_methods(results: Results) -> list[Comparison]:
+    """A comparison for each condition."""
+    comparisons = []
+    for (dataset, sweep, value, labeled), rows in results.aligned.groupby(CONDITION, sort=False):
         column, methods = pd.factorize(rows["method"], sort=True)
-        samples = np.full((rows["repeat"].max() + 1, len(methods)), np.nan)
-        samples[rows["repeat"], column] = rows[results.metric]
-        condition = dict(zip(CONDITION, key, strict=True))
-        yield Contest(condition, list(methods), samples, results.overlap(condition["dataset"]))
-
-
-def comparison_table(results: Results, held: list[Contest]) -> pd.DataFrame:
-    rows = [
-        (
-            *contest.condition.values(),
-            results.names[contest.methods[i]],
-            results.names[contest.methods[j]],
-            *numbers,
+        samples = by_repeat(rows, column, results.metric)
+        overlap = results.overlap(dataset)
+        comparisons.append(
+            Comparison(dataset, sweep, value, labeled, list(methods), samples, overlap)
         )
-        for contest in held
-        for i, j, *numbers in zip(
-            *contest.pairs,
-            *vars(contest.differences).values(),
-            contest.p_holm[contest.pairs],
-            strict=True,
-        )
-    ]
-    return pd.DataFrame(
-        rows, columns=[*CONDITION, "method", "other", "difference", "low", "high", "p", "p_holm"]
-    )
+    return comparisons
 
 
-def ranks_within(rows: pd.DataFrame, metric: str) -> pd.Series:
-    """Each method's rank over these rows of one dataset."""
-    cells = rows.pivot(index=[*CONDITION, "repeat"], columns="method", values=metric)
-    return pd.Series(ranks_on_shared_splits(cells.to_numpy(float)), cells.columns)
+def comparison_table(results: Results, comparisons: list[Comparison]) -> pd.DataFrame:
+    """comparisons.csv: a row for each pair of methods under each condition."""
+    rows = []
+    for each in comparisons:
+        condition = each.dataset, each.sweep, each.value, each.labeled
+        names = np.array([results.names[method] for method in each.methods], object)
+        columns = (*names[np.array(each.pairs)], *each.differences, each.p_holm[each.pairs])
+        rows += [(*condition, *row) for row in zip(*columns, strict=True)]
+    header = [*CONDITION, "method", "other", "difference", "low", "high", "p", "p_holm"]
+    return pd.DataFrame(rows, columns=header)
+
+
+def ranks_on_dataset(rows: pd.DataFrame, metric: str) -> pd.Series:
+    """Each method's rank over these rows, which are of one dataset."""
+    scores = rows.pivot(index=[*CONDITION, "repeat"], columns="method", values=metric)
+    return pd.Series(ranks_on_shared_splits(scores.to_numpy(float)), scores.columns)
 
 
 def mean_ranks(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
-    """Rank the methods that ran on every dataset, over `rows` on each."""
-    count, metric = rows["dataset"].nunique(), results.metric
+    """The ranks of the methods that ran on every dataset in `rows`, averaged over the datasets."""
+    metric = results.metric
+    count = rows["dataset"].nunique()
     rows = rows[rows.groupby("method")["dataset"].transform("nunique") == count]
-    ranks = pd.DataFrame([ranks_within(own, metric) for _, own in rows.groupby("dataset")])
-    mean_rank = ranks.mean().sort_values(kind="stable")
-    methods, testable = mean_rank.index, min(ranks.shape) > 1
+    ranks = pd.DataFrame([ranks_on_dataset(part, metric) for _, part in rows.groupby("dataset")])
+    table = ranks.mean().sort_values(kind="stable").to_frame("mean_rank")
     means = rows.groupby(["method", "dataset"])[metric].mean().groupby("method").mean(skipna=False)
-    return pd.DataFrame(
-        {
-            "method": [results.names[method] for method in methods],
-            "mean_rank": mean_rank.to_numpy(),
-            metric: means[methods].to_numpy(),
-            "datasets": count,
-            "critical_difference": critical_difference(len(methods), count) if testable else np.nan,
-            "friedman_p": friedman_p(ranks.to_numpy()) if testable else np.nan,
-            "failed": rows[metric].isna().groupby(rows["method"]).sum()[methods].to_numpy(),
-        }
-    )
+    table[metric] = means.reindex(table.index)
+    table = table.assign(datasets=count, critical_difference=np.nan, friedman_p=np.nan)
+    if min(ranks.shape) > 1:
+        table["critical_difference"] = statistics.critical_difference(len(table), count)
+        table["friedman_p"] = statistics.friedman_p(ranks.to_numpy())
+    table["failed"] = rows[metric].isna().groupby(rows["method"]).sum().reindex(table.index)
+    return table.rename_axis("method")
 
 
 def rank_table(results: Results) -> pd.DataFrame:
+    """ranks.csv: the mean ranks along each axis of the sweep."""
     by_axis = {sweep: mean_ranks(results, rows) for sweep, rows in results.aligned.groupby("sweep")}
-    return pd.concat(by_axis, names=["sweep"]).reset_index(0)
+    return pd.concat(by_axis, names=["sweep"]).rename(results.names, level="method").reset_index()

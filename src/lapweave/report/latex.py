@@ -13,30 +13,30 @@ ESCAPES = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
-        "[": "{[}",  # after a line break, these two would be read as its arguments
+        "[": "{[}",  # after \\, LaTeX would read [ or * as its argument
         "*": "{*}",
         "\n": " ",
     }
 )
 
 
-def escaped(text: str) -> str:
+def _escaped(text: str) -> str:
     return text.translate(ESCAPES)
 
 
-def latex(tables: Iterable[Table], legend: str) -> str:
+def latex(tables: Iterable[Table], caption: str) -> str:
     blocks = [
         r"% Needs \usepackage{booktabs}.",
         *map(_tabular, tables),
-        rf"\noindent{{\small {escaped(legend)}}}",
+        rf"\noindent{{\small {_escaped(caption)}}}",
     ]
     return "\n\n".join(blocks) + "\n"
 
 
 def _tabular(table: Table) -> str:
     def line(name: str, entries: Iterable[Entry]) -> str:
-        cells = [rf"\textbf{{{escaped(e.text)}}}" if e.bold else escaped(e.text) for e in entries]
-        return " & ".join([escaped(name), *cells]) + r" \\"
+        texts = [rf"\textbf{{{_escaped(e.text)}}}" if e.bold else _escaped(e.text) for e in entries]
+        return " & ".join([_escaped(name), *texts]) + r" \\"
 
     return "\n".join(
         [

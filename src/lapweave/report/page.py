@@ -1,84 +1,61 @@
-"""report.html: one offline file, with the finding first."""
+"""report.html: a single page that needs no network, filled in from the template page.html."""
 
 from base64 import b64encode
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from lapweave.data.catalog.entries import catalog
 from lapweave.report.claims import verdicts
-from lapweave.report.comparisons import Contest, contests, rank_table
+from lapweave.report.comparisons import compare_methods, rank_table
 from lapweave.report.finding import finding
+from lapweave.report.manifest import as_json
 from lapweave.report.results import METRIC_NAMES, Results, setting_name
-from lapweave.report.summary import beside_published
-from lapweave.report.tables import legend, tables
+from lapweave.report.summary import published_table
+from lapweave.report.tables import caption, score_tables
 
 
 def page(results: Results, figures: Path) -> str:
-    held, scores = (
-        list(contests(results)),
-        results.scores.assign(method=results.scores["method"].map(results.names)),
-    )
+    comparisons = compare_methods(results)
+    scores = results.scores.assign(method=results.scores["method"].map(results.names))
+    failed = scores[scores["status"] != "ok"].groupby(["dataset", "method", "status"])
+    unreached = scores[scores["unreached"] > 0].groupby(["dataset", "method"])["unreached"]
     seconds = results.timing.groupby("method")[["cells", "matrix_seconds", "fit_seconds"]].sum()
-    failed, unreached = scores[scores["status"] != "ok"], scores[scores["unreached"] > 0]
+    published = published_table(results)
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined
     )
     return environment.get_template("page.html").render(
         manifest=results.manifest,
-        about=results.experiment.get("about"),
+        config=as_json(results.manifest.config),
+        about=results.experiment.about,
         metric=METRIC_NAMES[results.metric],
+        names=results.names,
         finding=finding(results),
-        marked=[shown for name, shown in results.names.items() if shown != name],
-        tables=tables(results, held),
-        legend=legend(results),
-        published=_records(beside_published(results).dropna(subset="theirs"))
-        if "published" in results.experiment
-        else [],
-        tests=list(_against_the_best(results, held)),
-        ranks=_records(rank_table(results).query("datasets > 1")),
-        claims=[_records(tests) for _, tests in verdicts(results).groupby("claim", sort=False)],
+        tables=score_tables(results, comparisons),
+        caption=caption(results),
+        published=[] if published is None else list(published.dropna(subset="theirs").itertuples()),
+        leads=[(each, *lead) for each in comparisons for lead in each.leads_over_others()],
+        ranks=list(rank_table(results).query("datasets > 1").itertuples()),
+        claims=[list(t.itertuples()) for _, t in verdicts(results).groupby("claim", sort=False)],
         figures={
             name: b64encode((figures / f"{name}.png").read_bytes()).decode()
-            for name in shown_figures(results, figures)
+            for name in shareable_figures(results, figures)
         },
-        failures=_records(failed.groupby(["dataset", "method", "status"], as_index=False).size()),
-        unreached=_records(
-            unreached.groupby(["dataset", "method"], as_index=False)["unreached"].agg(
-                ["size", "max"]
-            )
-        ),
-        seconds=_records(seconds.rename(results.names).reset_index()),
+        failures=failed.size().to_dict(),
+        unreached=list(unreached.agg(["size", "max"]).itertuples()),
+        seconds=seconds.rename(results.names).itertuples(),
         catalog=catalog(),
         setting_name=setting_name,
     )
 
 
-def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
-    return table.to_dict("records")
+def shareable_figures(results: Results, folder: Path) -> list[str]:
+    """The names of the figures that go into a report or an archive.
 
-
-def _against_the_best(results: Results, held: list[Contest]) -> Iterator[dict[str, Any]]:
-    for contest in held:
-        leads, best = contest.leads(), contest.best
-        for other in np.flatnonzero(~np.isnan(leads.mean)):
-            if other != best:
-                yield contest.condition | {
-                    "method": results.names[contest.methods[best]],
-                    "other": results.names[contest.methods[other]],
-                    "difference": leads.mean[other],
-                    "low": leads.low[other],
-                    "high": leads.high[other],
-                    "p_holm": contest.p_holm[best, other],
-                }
-
-
-def shown_figures(results: Results, folder: Path) -> list[str]:
-    """The names of lapweave's own figures, less a dataset's images, which may not be passed on."""
-    names = results.manifest.get("figures", [file.stem for file in folder.glob("*.png")])
-    drawn = (name for name in names if (folder / f"{name}.png").exists())
+    A `samples` figure is left out, since a dataset's license may forbid sharing its images.
+    """
+    drawn = {file.stem for file in folder.glob("*.png")}
+    if results.manifest.figures is not None:  # any others are the user's own
+        drawn &= set(results.manifest.figures)
     return sorted(name for name in drawn if not name.endswith("samples"))

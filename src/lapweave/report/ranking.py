@@ -1,4 +1,7 @@
-"""Ranking methods that may each lack some splits, as a method does that fails on the hard ones."""
+"""Ranking methods when some have failed on some splits.
+
+Their means would mislead: a method that fails on the hard splits has a mean over the easy ones.
+"""
 
 import numpy as np
 
@@ -9,12 +12,12 @@ from lapweave.report.statistics import ROUNDING, estimate
 def ranks_on_shared_splits(samples: Array) -> Array:
     """Each column's rank, from a row of scores per split; 1 is best, and ties share a mean rank.
 
-    Methods are placed in order of how many splits they lack, so that one's failures never reorder
-    those that failed less. Each goes above only those that it beats on the splits that both have.
-    With no score missing, these are the ranks of the means.
+    This is an insertion sort. Methods with fewer failures are inserted first, so a method never
+    changes the order of those that failed less. Each moves up only past methods that it beats on
+    the splits that both completed. Without failures, these are the ranks of the means.
     """
     missing = np.isnan(samples)
-    tiers: list[list[int]] = []  # best first, each of methods that tie
+    tiers: list[list[int]] = []  # groups of tied methods, best first
     for method in np.lexsort([-estimate(samples).mean, missing.sum(axis=0)]):
         leads = estimate(samples[:, [method]] - samples).mean
         place = len(tiers)
@@ -24,7 +27,8 @@ def ranks_on_shared_splits(samples: Array) -> Array:
             tiers[place - 1].append(method)
         else:
             tiers.insert(place, [method])
-    ranks, ahead = np.empty(samples.shape[1]), 0
+    ranks = np.empty(samples.shape[1])
+    ahead = 0
     for tier in tiers:
         ranks[tier] = ahead + (len(tier) + 1) / 2
         ahead += len(tier)
@@ -32,5 +36,5 @@ def ranks_on_shared_splits(samples: Array) -> Array:
 
 
 def _ties(missing: Array, leads: Array, method: int, rival: int) -> bool:
-    """Equally many splits, and no lead either way, which two with no shared split lack too."""
+    """Whether both failed equally often and neither leads (with no shared split, neither does)."""
     return missing[:, method].sum() == missing[:, rival].sum() and not abs(leads[rival]) > ROUNDING

@@ -1,21 +1,22 @@
-"""One experiment's scores, and the ways in which tables, figures and claims slice them."""
+"""One experiment's scores and manifest, and the selections of rows that reports are made from."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from lapweave._utils.spreadsheets import read_csv
 from lapweave.config.formatting import NO_SWEEP, as_text, sort_key
-from lapweave.report.manifest import read_manifest
+from lapweave.config.schema import Experiment, Scope
+from lapweave.numerics.arrays import Array
+from lapweave.report.manifest import Manifest, read_manifest
 
 CONDITION = ["dataset", "sweep", "value", "labeled"]  # within one, all methods see the same splits
 CELL = ["dataset", "method", "sweep", "value", "labeled", "repeat"]
-NOT_OPTIONS = {*CELL, "n_labeled", "unreached", "status", "marks", "tuned"}
-TEXT = ("dataset", "method", "sweep", "value", "labeled", "status", "marks", "tuned")
+TEXT_COLUMNS = ("dataset", "method", "sweep", "value", "labeled", "status", "marks", "tuned")
 METRIC_NAMES = {
     "accuracy": "accuracy",
     "macro_f1": "macro-F1",
@@ -26,25 +27,24 @@ METRIC_NAMES = {
 
 @dataclass
 class Results:
-    scores: pd.DataFrame
-    manifest: dict[str, Any]
-    timing: pd.DataFrame
+    scores: pd.DataFrame  # a row per cell
+    manifest: Manifest
+    timing: pd.DataFrame  # a row per curve
 
     @classmethod
     def read(cls, folder: Path) -> "Results":
-        scores = folder / "scores.csv"
-        scores = scores if scores.exists() else folder / "scores.csv.gz"  # as an archive keeps it
-        return cls(
-            read_csv(scores, TEXT), read_manifest(folder), read_csv(folder / "timing.csv", TEXT)
-        )
+        plain = folder / "scores.csv"  # which an archive for git compresses
+        scores = read_csv(plain if plain.exists() else folder / "scores.csv.gz", TEXT_COLUMNS)
+        return cls(scores, read_manifest(folder), read_csv(folder / "timing.csv", TEXT_COLUMNS))
 
     @property
-    def experiment(self) -> dict[str, Any]:
-        return self.manifest["config"]["experiments"][self.manifest["experiment"]]
+    def experiment(self) -> Experiment:
+        return self.manifest.config.experiments[self.manifest.experiment]
 
     @property
     def metric(self) -> str:
-        return self.manifest["metrics"][0]
+        """The metric that methods are compared by."""
+        return self.manifest.metrics[0]
 
     @property
     def options(self) -> list[str]:
@@ -53,12 +53,12 @@ class Results:
 
     def overlap(self, dataset: str) -> float:
         """Held-out points per training point, or 0 if all points are in the graph."""
-        share = self.manifest["datasets"][dataset]["held_out"]
+        share = self.manifest.datasets[dataset].held_out
         return share / (1 - share)
 
     @cached_property
     def names(self) -> dict[str, str]:
-        """Each method as it is shown, with the ways in which hidden labels reached it."""
+        """Each method's display name, which says if it saw hidden labels, as in "lap (oracle)"."""
         names = {}
         for method, marks in self.scores.groupby("method")["marks"]:
             words = sorted({word for text in marks.unique() for word in text.split(", ") if word})
@@ -67,48 +67,49 @@ class Results:
 
     @cached_property
     def aligned(self) -> pd.DataFrame:
-        """The scores, with a method that lacks an axis repeated along it."""
-        flat, swept = (
-            self.scores[(self.scores["sweep"] == NO_SWEEP) == kind] for kind in (True, False)
-        )
+        """The scores, with a method that lacks a swept option repeated at each of its values.
+
+        Such a method runs only once. The copies let it be compared with the others all along.
+        """
+        is_flat = self.scores["sweep"] == NO_SWEEP
+        flat, swept = self.scores[is_flat], self.scores[~is_flat]
         copies = swept[CONDITION].drop_duplicates().merge(flat.drop(columns=["sweep", "value"]))
         curve = ["dataset", "method", "sweep"]
-        copies = copies[
-            ~pd.MultiIndex.from_frame(copies[curve]).isin(set(map(tuple, swept[curve].to_numpy())))
-        ]
-        return pd.concat(
-            [swept, copies, flat[~flat["dataset"].isin(swept["dataset"])]], ignore_index=True
-        )
+        has_own = copies.set_index(curve).index.isin(swept.set_index(curve).index)
+        never_swept = flat[~flat["dataset"].isin(swept["dataset"])]
+        return pd.concat([swept, copies[~has_own], never_swept], ignore_index=True)
 
-    def within(self, scope: Mapping[str, Any]) -> pd.DataFrame:
-        """The aligned rows that a figure or a claim is about."""
-        wanted = {
-            "dataset": scope.get("datasets"),
-            "method": scope.get("methods"),
-            "sweep": [scope["over"]] if "over" in scope else None,
-            "labeled": [as_text(scope["labeled"])] if "labeled" in scope else None,
-            "value": list(map(as_text, scope["values"])) if "values" in scope else None,
-        }
+    def rows_in(self, scope: Scope) -> pd.DataFrame:
+        """The aligned rows of a figure's or a claim's datasets, axis and amount of labels."""
         rows = self.aligned
-        for column, values in wanted.items():
-            rows = rows if values is None else rows[rows[column].isin(values)]
-        return rows
+        if scope.datasets is not None:
+            rows = rows[rows["dataset"].isin(scope.datasets)]
+        if scope.over is not None:
+            rows = rows[rows["sweep"] == scope.over]
+        return rows if scope.labeled is None else rows[rows["labeled"] == as_text(scope.labeled)]
 
 
-def comparable(rows: pd.DataFrame) -> pd.DataFrame:
-    """The rows whose means can stand side by side, since they are over the same splits.
+def by_repeat(rows: pd.DataFrame, columns: Array, metric: str) -> Array:
+    """The scores as a matrix with a row per repeat. `columns` gives each score's column."""
+    samples = np.full((rows["repeat"].max() + 1, columns.max() + 1), np.nan)
+    samples[rows["repeat"], columns] = rows[metric]
+    return samples
 
-    Under each condition, the splits are those that the methods with the fewest failures share. A
-    method that failed on any of them is left out there, and changes nothing for the others.
+
+def on_shared_splits(rows: pd.DataFrame) -> pd.DataFrame:
+    """Drop rows until, under each condition, all methods' means are over the same splits.
+
+    The splits that stay are those on which the methods with the fewest failures all succeeded. A
+    method that failed on one of them is dropped from that condition, so it affects no other.
     """
 
-    def over(values: pd.Series, how: str, *more: str) -> pd.Series:
+    def per_condition(values: pd.Series, how: str, *more: str) -> pd.Series:
         return values.groupby([rows[key] for key in (*CONDITION, *more)]).transform(how)
 
     failed = rows["status"] != "ok"
-    failures = over(failed, "sum", "method")
-    shared = ~over(failed & (failures == over(failures, "min")), "any", "repeat")
-    return rows[shared & ~over(failed & shared, "any", "method")]
+    failures = per_condition(failed, "sum", "method")
+    shared = ~per_condition(failed & (failures == per_condition(failures, "min")), "any", "repeat")
+    return rows[shared & ~per_condition(failed & shared, "any", "method")]
 
 
 def ordered(values: Iterable[str]) -> list[str]:

@@ -1,26 +1,28 @@
-"""Intervals and tests over repeated splits.
+"""Confidence intervals and tests over repeated splits.
 
-They cover the choice of labels on this data, not the choice of data. Where points are held out,
-the repeats' training and test sets overlap, and the variance is corrected for that as Nadeau and
-Bengio (2003) do: `overlap` is the number of held-out points per training point.
+They account for the random choice of labeled points on this data, and say nothing of other data.
+Where points are held out, the repeats' training and test sets overlap, so the variance is corrected
+as by Nadeau and Bengio (2003), "Inference for the generalization error". In that correction,
+`overlap` is the number of held-out points per training point.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
 from lapweave.numerics.arrays import Array
 
-# Raise this whenever the same scores would give other tables, and say in archives/derived.py what
-# may differ in older ones.
-EDITION = 2
-LEVEL = 0.05
-ROUNDING = 1e-9
+# Raise this whenever the same scores would give different tables, and record in
+# archives/consistency.py which entries of older tables may differ.
+STATISTICS_VERSION = 2
+LEVEL = 0.05  # of significance
+ROUNDING = 1e-9  # smaller differences in a score count as none
 
 
-@dataclass(frozen=True)
-class Estimate:
+class Estimate(NamedTuple):
+    """A mean, with its confidence interval and p-value."""
+
     mean: Array
     low: Array
     high: Array
@@ -28,7 +30,7 @@ class Estimate:
 
 
 def estimate(samples: Array, overlap: float | Array = 0.0, level: float = LEVEL) -> Estimate:
-    """The mean over the first axis, skipping NaN, with Student's interval."""
+    """The mean over the first axis, skipping NaN, with Student's t-interval and t-test."""
     count = np.sum(~np.isnan(samples), axis=0)
     with np.errstate(divide="ignore", invalid="ignore"):
         mean = np.nansum(samples, axis=0) / count
@@ -42,8 +44,8 @@ def estimate(samples: Array, overlap: float | Array = 0.0, level: float = LEVEL)
 def range_of_means(samples: Array, overlap: float = 0.0, level: float = LEVEL) -> Estimate:
     """The gap between the highest and the lowest mean of the columns.
 
-    The data choose those two, so the interval is made of intervals for all pairs of columns that
-    hold jointly (Bonferroni).
+    Those two are chosen from the same samples. So the interval is built from intervals for all
+    pairs of columns, which hold jointly (Bonferroni's correction).
     """
     columns = samples.shape[1]
     first, second = np.triu_indices(columns, 1 if columns > 1 else 0)
@@ -57,7 +59,10 @@ def range_of_means(samples: Array, overlap: float = 0.0, level: float = LEVEL) -
 
 
 def holm(p: Array) -> Array:
-    """Adjust p-values so that the chance of any false finding among them stays at their level."""
+    """Adjust p-values to control the family-wise error rate.
+
+    Holm (1979), "A simple sequentially rejective multiple test procedure".
+    """
     order = np.argsort(p)  # NaN comes last, and is not counted
     tests = np.sum(~np.isnan(p))
     adjusted = np.empty(len(p))
@@ -66,7 +71,10 @@ def holm(p: Array) -> Array:
 
 
 def critical_difference(methods: int, datasets: int) -> float:
-    """Nemenyi's: mean ranks that are closer than this are not told apart."""
+    """The smallest difference of two mean ranks that is significant by Nemenyi's test.
+
+    Demšar (2006), "Statistical comparisons of classifiers over multiple data sets".
+    """
     from scipy.stats import studentized_range
 
     q = studentized_range.ppf(1 - LEVEL, methods, np.inf) / np.sqrt(2)
@@ -74,7 +82,10 @@ def critical_difference(methods: int, datasets: int) -> float:
 
 
 def friedman_p(ranks: Array) -> float:
-    """From a row of ranks per dataset. Dividing by the ranks' own spread corrects for ties."""
+    """The p-value of Friedman's (1937) test that all methods rank alike, from a row per dataset.
+
+    Dividing by the ranks' observed variance corrects for ties.
+    """
     methods = ranks.shape[1]
     centered = ranks - (methods + 1) / 2
     if not centered.any():

@@ -1,16 +1,16 @@
-"""Means over the repeats."""
+"""Means over the repeats, and our error rates beside published ones."""
 
 import numpy as np
 import pandas as pd
 
 from lapweave.config.formatting import as_text
-from lapweave.report.results import CELL, Results
+from lapweave.report.results import CELL, Results, by_repeat
 from lapweave.report.statistics import estimate
 
 
-def summary(results: Results) -> pd.DataFrame:
-    scores, metrics = results.scores, results.manifest["metrics"]
-    options = results.options
+def summary_table(results: Results) -> pd.DataFrame:
+    """summary.csv: the mean, deviation and interval of each metric, per method and condition."""
+    scores = results.scores
     groups = scores.assign(failed=scores["status"] != "ok").groupby(CELL[:-1], sort=False)
     table = groups.agg(
         marks=("marks", "max"),
@@ -19,47 +19,37 @@ def summary(results: Results) -> pd.DataFrame:
         n_labeled=("n_labeled", "mean"),
         unreached=("unreached", "mean"),
     )
-    for option in options:  # a tuned option differs from repeat to repeat, and is left blank
+    for option in results.options:  # blank if tuning chose different values for different repeats
         table[option] = groups[option].first().where(groups[option].nunique() == 1)
     overlap = np.array([results.overlap(dataset) for dataset in table.index.get_level_values(0)])
-    for metric in metrics:
-        samples = np.full((scores["repeat"].max() + 1, len(table)), np.nan)
-        samples[scores["repeat"], groups.ngroup()] = scores[metric]
-        found = estimate(samples, overlap)
-        table[metric], table[f"{metric}_std"] = found.mean, groups[metric].std()
+    for metric in results.manifest.metrics:
+        found = estimate(by_repeat(scores, groups.ngroup(), metric), overlap)
+        table[metric] = found.mean
+        table[f"{metric}_std"] = groups[metric].std()
         table[f"{metric}_low"], table[f"{metric}_high"] = found.low, found.high
     return table.reset_index()
 
 
-def beside_published(results: Results) -> pd.DataFrame:
-    """Our error rates in percent, others' published ones, and the difference.
+def published_table(results: Results) -> pd.DataFrame | None:
+    """published.csv: our error rates in percent, beside those that the config quotes, if any.
 
-    A published figure covers all splits, so there is no difference where some of ours failed.
+    A published rate covers all splits, so the difference is blank where some of ours failed.
     """
+    experiment = results.experiment
+    if not experiment.published:
+        return None
+    amounts = results.scores.groupby("dataset")["labeled"].nunique()
+    rows = []
     groups = results.scores.groupby(["method", "dataset", "labeled"])["accuracy"]
-    means, failed = groups.mean(), groups.size() - groups.count()
-    published, experiment = results.experiment["published"], results.experiment
-
-    def is_their_amount(dataset: str, labeled: str) -> bool:
-        given = experiment.get("set", {}) | experiment["datasets"][dataset].get("set", {})
-        only_one = (
-            results.scores.loc[results.scores["dataset"] == dataset, "labeled"].nunique() == 1
-        )
-        return only_one or as_text(given.get("labeled")) == labeled
-
-    rows = [
-        (
-            results.names[method],
-            dataset,
-            labeled,
-            round(100 * (1 - accuracy), 2),
-            published[method][dataset] if is_their_amount(dataset, labeled) else np.nan,
-            failed[method, dataset, labeled],
-        )
-        for (method, dataset, labeled), accuracy in means.items()
-        if dataset in published.get(method, {})
-    ]
-    table = pd.DataFrame(rows, columns=["method", "dataset", "labeled", "ours", "theirs", "failed"])
-    difference = (table["ours"] - table["theirs"]).round(2)
-    table.insert(5, "difference", difference.where(table["failed"] == 0))
-    return table
+    for (method, dataset, labeled), accuracy in groups.mean().items():
+        if dataset in experiment.published.get(method, {}):
+            # Where the amount of labels varies, the published rate is for the one in `set`.
+            quoted_at = (experiment.set | experiment.datasets[dataset].set).get("labeled")
+            applies = amounts[dataset] == 1 or as_text(quoted_at) == labeled
+            theirs = experiment.published[method][dataset] if applies else np.nan
+            ours = round(100 * (1 - accuracy), 2)
+            failed = groups.get_group((method, dataset, labeled)).isna().sum()
+            difference = np.nan if failed else np.round(ours - theirs, 2)
+            rows.append((results.names[method], dataset, labeled, ours, theirs, difference, failed))
+    header = ["method", "dataset", "labeled", "ours", "theirs", "difference", "failed"]
+    return pd.DataFrame(rows, columns=header)

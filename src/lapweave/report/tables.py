@@ -1,14 +1,13 @@
-"""The table of means, laid out once for LaTeX and for HTML."""
+"""The tables of mean scores, in a form that both table.tex and the HTML report render."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any
 
 import numpy as np
 
 from lapweave.config.formatting import NO_SWEEP, sort_key
-from lapweave.report.comparisons import Contest
+from lapweave.report.comparisons import Comparison
 from lapweave.report.results import METRIC_NAMES, Results, setting_name
 
 MAX_ROWS = 40
@@ -24,10 +23,11 @@ class Entry:
 class Table:
     title: str
     header: list[str]
-    rows: list[tuple[str, list[Entry]]]
+    rows: list[tuple[str, Sequence[Entry]]]
 
 
-def legend(results: Results) -> str:
+def caption(results: Results) -> str:
+    # `verify` compares this with an archive's table.tex, so rewording it would fail old archives.
     repeats = results.scores["repeat"].nunique()
     text = (
         f"Mean {METRIC_NAMES[results.metric]} in percent over {repeats} splits. Bold: the best "
@@ -42,39 +42,37 @@ def legend(results: Results) -> str:
     return text
 
 
-def tables(results: Results, contests: list[Contest]) -> Iterator[Table]:
-    def place(contest: Contest) -> tuple[Any, ...]:
-        at = contest.condition
-        return at["sweep"], at["dataset"], sort_key(at["value"]), sort_key(at["labeled"])
-
-    for sweep, group in groupby(sorted(contests, key=place), lambda c: c.condition["sweep"]):
-        held, title = list(group), "" if sweep == NO_SWEEP else f"Over {sweep}"
-        if len(held) <= MAX_ROWS:
-            yield _table(results, title, held)
+def score_tables(results: Results, comparisons: list[Comparison]) -> Iterator[Table]:
+    """A table for each axis of the sweep. One that would be too long is split by dataset."""
+    comparisons = sorted(
+        comparisons, key=lambda c: (c.sweep, c.dataset, sort_key(c.value), sort_key(c.labeled))
+    )
+    for sweep, group in groupby(comparisons, lambda c: c.sweep):
+        on_axis = list(group)
+        title = "" if sweep == NO_SWEEP else f"Over {sweep}"
+        if len(on_axis) <= MAX_ROWS:
+            yield _table(results, title, on_axis)
             continue
-        for dataset, own in groupby(held, lambda contest: contest.condition["dataset"]):
-            yield _table(results, f"{title or 'Scores'} on {dataset}", list(own))
+        for dataset, part in groupby(on_axis, lambda c: c.dataset):
+            yield _table(results, f"{title or 'Scores'} on {dataset}", list(part))
 
 
-def _table(results: Results, title: str, contests: list[Contest]) -> Table:
-    methods = sorted({method for contest in contests for method in contest.methods})
-    settings = {(c.condition["dataset"], c.condition["labeled"]) for c in contests}
-    several = len(settings) > len({dataset for dataset, _ in settings})
-    rows = []
-    for contest in contests:
-        dataset, sweep, value, labeled = contest.condition.values()
-        leaders, entries = contest.leaders(), {}
-        for method, mean, failures in zip(
-            contest.methods, contest.means, contest.failures, strict=True
-        ):
+def _table(results: Results, title: str, comparisons: list[Comparison]) -> Table:
+    """A row per condition and a column per method, or the reverse if that would be too wide."""
+    methods = sorted({method for each in comparisons for method in each.methods})
+    amounts = {(each.dataset, each.labeled) for each in comparisons}
+    with_labels = len(amounts) > len({each.dataset for each in comparisons})
+    settings, rows = [], []
+    for each in comparisons:
+        bold = each.best_or_tied()
+        entries = dict.fromkeys(methods, Entry(""))
+        for method, mean, failures in zip(each.methods, each.means, each.failures, strict=True):
             text = "failed" if np.isnan(mean) else f"{100 * mean:.1f}" + "*" * bool(failures)
-            entries[method] = Entry(text, method in leaders)
-        name = f"{dataset}, {setting_name(sweep, value, labeled, several)}"
-        rows.append((name, [entries.get(method, Entry("")) for method in methods]))
+            entries[method] = Entry(text, method in bold)
+        setting = setting_name(each.sweep, each.value, each.labeled, with_labels)
+        settings.append(f"{each.dataset}, {setting}")
+        rows.append(list(entries.values()))
     names = [results.names[method] for method in methods]
     if len(methods) <= max(len(rows), 8):
-        return Table(title, names, rows)
-    columns = zip(*(entries for _, entries in rows), strict=True)
-    return Table(
-        title, [name for name, _ in rows], list(zip(names, map(list, columns), strict=True))
-    )
+        return Table(title, names, list(zip(settings, rows, strict=True)))
+    return Table(title, settings, list(zip(names, zip(*rows, strict=True), strict=True)))

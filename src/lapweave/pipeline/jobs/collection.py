@@ -1,7 +1,6 @@
-"""Gathering an experiment's curves into one long table, and recording what made it."""
+"""Gathering an experiment's curves into one long table, and building its manifest."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,13 +11,15 @@ from lapweave.config.formatting import as_text, sort_key
 from lapweave.data.splits import HELD_OUT
 from lapweave.pipeline.jobs.job import Job
 from lapweave.pipeline.plan import Plan
-from lapweave.pipeline.recipes import CurveFiles, SummaryRecipe
+from lapweave.pipeline.recipes import SummaryRecipe
 from lapweave.pipeline.store import hdf5
 from lapweave.pipeline.store.datasets import read_splits
 from lapweave.pipeline.store.digests import digest, digest_meaning
 from lapweave.pipeline.store.validity import Validity
-from lapweave.report.manifest import FORMAT
-from lapweave.report.results import CELL, NOT_OPTIONS, Results
+from lapweave.report.manifest import CurveFiles, DatasetRecord, Manifest
+from lapweave.report.results import CELL, Results
+
+OUTCOME = ["unreached", "status", "marks", "tuned"]  # the columns after the metrics
 
 
 def collect(job: Job) -> Results:
@@ -28,60 +29,54 @@ def collect(job: Job) -> Results:
     for curve in recipe.curves:
         names = {"dataset": curve.dataset, "method": curve.method, "sweep": curve.sweep}
         own = hdf5.get(job.root / curve.file, "rows")
-        seconds = {
-            "matrix_seconds": hdf5.get(job.root / curve.matrices, "seconds")
-            if curve.matrices
-            else 0.0,
-            "fit_seconds": sum(row.pop("seconds") for row in own),
-        }
-        timing.append(names | {"cells": len(own)} | seconds)
+        matrix = hdf5.get(job.root / curve.matrices, "seconds") if curve.matrices else 0.0
+        fit = sum(row.pop("seconds") for row in own)
+        timing.append(names | {"cells": len(own), "matrix_seconds": matrix, "fit_seconds": fit})
         own.sort(key=lambda row: (sort_key(row["value"]), sort_key(row["labeled"]), row["repeat"]))
         for row in own:
-            given = {
-                f"option:{k}" if k in NOT_OPTIONS or k in row else k: as_text(v)
-                for k, v in row.pop("options").items()
-            }
+            values = row.pop("options")
+            taken = {*CELL, "n_labeled", *OUTCOME, *row}  # an option of such a name gets a prefix
+            given = {f"option:{k}" if k in taken else k: as_text(v) for k, v in values.items()}
             options |= given.keys()
             rows.append(row | given | names)
 
     scores = pd.DataFrame(rows)
-    outcome = [*recipe.metrics, "unreached", "status", "marks", "tuned"]
-    first = [*CELL, "n_labeled", *sorted(options), *outcome]
+    first = [*CELL, "n_labeled", *sorted(options), *recipe.metrics, *OUTCOME]
     scores = scores.reindex(columns=[*first, *sorted(set(scores.columns) - set(first))])
     stored = sorted(job.plan.lineage(job.key) - {job.key})
     by_dataset = {curve.dataset: curve for curve in recipe.curves}
     headers = [hdf5.get(job.root / source, "header") for source in set(job.planned.sources)]
-    manifest = {
-        "format": FORMAT,
-        **_finite(recipe.model_dump(exclude_defaults=True)),
-        "cells": len(scores),
-        "failed": int((scores["status"] != "ok").sum()),
-        "datasets": {name: _described(job.root, curve) for name, curve in by_dataset.items()},
-        "store": stored,
+    manifest = Manifest(
+        format=Manifest.FORMAT,
+        cells=len(scores),
+        failed=int((scores["status"] != "ok").sum()),
+        datasets={name: _dataset_record(job.root, curve) for name, curve in by_dataset.items()},
+        store=stored,
+        **recipe.model_dump(exclude_defaults=True),
         **_sources(job.plan, stored),
         **combined([header["made_with"] for header in headers]),
-    }
+    )
     return Results(scores, manifest, pd.DataFrame(timing))
 
 
-def _described(root: Path, curve: CurveFiles) -> dict[str, Any]:
+def _dataset_record(root: Path, curve: CurveFiles) -> DatasetRecord:
     (n, d), classes, fingerprint, header = hdf5.get_all(
         root / curve.features, ["shape", "classes", "fingerprint", "header"]
     )
     splits = read_splits(root / curve.splits)
-    return {
-        "base": header["recipe"]["spec"].get("base"),
-        "points": n,
-        "features": d,
-        "classes": classes,
-        "fingerprint": fingerprint,
-        "held_out": float(np.mean(splits.turn == HELD_OUT)),
-        "splits": [digest(turn.tolist()) for turn in splits.turn],
-    }
+    return DatasetRecord(
+        base=header["recipe"]["spec"].get("base"),
+        points=n,
+        features=d,
+        classes=classes,
+        fingerprint=fingerprint,
+        held_out=float(np.mean(splits.turn == HELD_OUT)),
+        splits=[digest(turn.tolist()) for turn in splits.turn],
+    )
 
 
 def _sources(plan: Plan, stored: list[str]) -> dict[str, dict[str, str]]:
-    """The digest of each file behind the scores. The package's are named from its folder."""
+    """The digest of each source file, data file and plugin file behind the scores."""
     jobs = [plan.jobs[key] for key in stored if plan.jobs[key].rule != "fetch"]
     code = {Path(path) for key in {job.code for job in jobs} for path in plan.code[key]}
     data = {path for job in jobs if job.rule == "featurize" for path in job.users_files}
@@ -96,13 +91,5 @@ def _sources(plan: Plan, stored: list[str]) -> dict[str, dict[str, str]]:
 
 
 def _in_package(path: Path) -> str:
+    """A source file's path without the part that depends on where lapweave is installed."""
     return path.relative_to(SCRIPTS.parent if path.parent == SCRIPTS else PACKAGE).as_posix()
-
-
-def _finite(value: Any) -> Any:
-    """JSON has no infinity; a config reads the text back as one."""
-    if isinstance(value, dict):
-        return {key: _finite(inner) for key, inner in value.items()}
-    if isinstance(value, list):
-        return [_finite(inner) for inner in value]
-    return "inf" if value == np.inf else value

@@ -1,4 +1,4 @@
-"""The figures that an experiment will have, by the names of their files."""
+"""Listing an experiment's figures, and naming their files."""
 
 import re
 from collections import Counter
@@ -9,10 +9,11 @@ from lapweave.pipeline.planning.curves import Curve
 
 
 def figures_of(experiment: Experiment, curves: list[Curve]) -> dict[str, Figure]:
-    figures, taken = {}, Counter[str]()
+    figures = {}
+    taken = Counter[str]()
     for figure in _one_per_axis(experiment, curves):
         name = figure.name or re.sub(r"\W+", "-", f"{figure.kind} {figure.over or ''}".strip())
-        # Reports and archives know a dataset's own images by this ending, and leave them out.
+        # This ending keeps a dataset's images out of reports and archives.
         ending = "-samples" if figure.kind == "samples" and not name.endswith("samples") else ""
         taken[name] += 1
         number = f"-{taken[name]}" if taken[name] > 1 else ""
@@ -21,7 +22,7 @@ def figures_of(experiment: Experiment, curves: list[Curve]) -> dict[str, Figure]
 
 
 def _one_per_axis(experiment: Experiment, curves: list[Curve]) -> list[Figure]:
-    """Curves that name no axis are drawn for each one, and as a box plot where there is none."""
+    """Expand `curves` without `over` into one per axis, and a box plot for unswept datasets."""
     datasets = {curve.dataset for curve in curves}
     swept = [curve for curve in curves if curve.sweep != NO_SWEEP]
     asked = experiment.figures

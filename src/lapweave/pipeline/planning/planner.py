@@ -25,6 +25,7 @@ from lapweave.pipeline.planning.curves import Curve, chosen_curves, curves_of
 from lapweave.pipeline.planning.figures import figures_of
 from lapweave.pipeline.planning.hashing import PlanBuilder
 from lapweave.pipeline.planning.references import check_references
+from lapweave.report.manifest import CurveFiles
 
 TABLES = "scores.csv summary.csv comparisons.csv ranks.csv timing.csv table.tex manifest.json"
 CATALOG_PROSE = ("about", "terms", "credit")
@@ -120,7 +121,7 @@ class Planner:
             "plugins": _plugins([part for curve in curves for part in curve.method.parts]),
         } | ({"only": dumped["only"]} if "only" in dumped else {})
 
-    def _curve(self, curve: Curve, experiment: Experiment) -> recipes.CurveFiles:
+    def _curve(self, curve: Curve, experiment: Experiment) -> CurveFiles:
         key = curve.dataset, curve.train is not None
         if key not in self._feature_files:
             with at("datasets"):
@@ -149,7 +150,7 @@ class Planner:
         fits = len(curve.conditions) * (10 if curve.tuning else 1)
         file = self._method_job("evaluate", output, recipe, inputs, curve.method.parts, fits)
         sources = {role: source for role, (source,) in inputs.items()}
-        return recipes.CurveFiles(
+        return CurveFiles(
             dataset=curve.dataset, method=curve.name, sweep=curve.sweep, file=file, **sources
         )
 

@@ -1,6 +1,4 @@
-"""A metric along an axis, with a confidence band per method."""
-
-from typing import Any
+"""A metric along an axis of the sweep, with a line and a confidence band per method."""
 
 import numpy as np
 import pandas as pd
@@ -9,64 +7,61 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from lapweave.config.formatting import as_position
+from lapweave.report.figures.figure_data import FigureData
 from lapweave.report.figures.style import add_legend, literal, metric_name, panels, percent
-from lapweave.report.figures.subject import Subject
-from lapweave.report.results import METRIC_NAMES, comparable, ordered
+from lapweave.report.results import METRIC_NAMES, on_shared_splits, ordered
 from lapweave.report.statistics import estimate
 
 
-def curves(subject: Subject) -> Figure:
-    metrics = [f"ap:{name}" for name in subject.spec.get("classes", [])] or [subject.metric]
+def curves(data: FigureData) -> Figure:
+    """A panel per dataset, amount of labels (unless that is the axis) and metric."""
+    metrics = [f"ap:{name}" for name in data.spec.classes or []] or [data.metric]
     parts = []
-    for dataset, rows in subject.datasets():
-        amounts = [] if subject.axis == "labeled" else ordered(rows["labeled"])
-        by_labels = {f"{dataset}, {a} labeled": rows[rows["labeled"] == a] for a in amounts}
-        parts += [
-            (dataset, *part)
-            for part in (by_labels if len(amounts) > 1 else {dataset: rows}).items()
-        ]
-    shown = [(metric, *part) for part in parts for metric in metrics if metric in part[2]]
+    for dataset in data.datasets:
+        rows = data.rows[data.rows["dataset"] == dataset]
+        if data.axis == "labeled" or rows["labeled"].nunique() == 1:
+            parts.append((dataset, dataset, rows))
+            continue
+        for amount in ordered(rows["labeled"]):
+            parts.append((dataset, f"{dataset}, {amount} labeled", rows[rows["labeled"] == amount]))
+    shown = [(metric, *part) for part in parts for metric in metrics if metric in data.rows]
     figure, axes = panels(max(len(shown), 1))
     for ax, (metric, dataset, title, rows) in zip(axes, shown, strict=False):
-        _draw(ax, subject, rows, metric, subject.results.overlap(dataset))
+        _draw(ax, data, rows, metric, data.results.overlap(dataset))
         ax.set(title=literal(title), ylabel=metric_name(metric))
-    add_legend(figure, subject.legend())
+    add_legend(figure, data.legend())
     return figure
 
 
-def _draw(ax: Axes, subject: Subject, rows: pd.DataFrame, metric: str, overlap: float) -> None:
+def _draw(ax: Axes, data: FigureData, rows: pd.DataFrame, metric: str, overlap: float) -> None:
     values = ordered(rows["value"])
     places = np.array([as_position(value) for value in values], float)
     numeric = np.isfinite(places).all() and len({value.endswith("%") for value in values}) == 1
     x = places if numeric else np.arange(len(values))
     is_share = metric in METRIC_NAMES or metric.startswith("ap:") or metric == "validation"
 
-    # Bands that allow for overlap are wide, and several at full strength would hide the lines.
-    methods = subject.listed("method")
-    alpha, shown = 0.2 / (len(methods) if overlap else 1), comparable(rows)
-    for method in methods:
-        own, look = shown[shown["method"] == method], subject.looks[method]
+    # With held-out points the bands are wide, and several at full opacity would hide the lines.
+    alpha = 0.2 / (len(data.methods) if overlap else 1)
+    shown = on_shared_splits(rows)
+    for method in data.methods:
+        style = data.styles[method]
+        own = shown[shown["method"] == method]
         samples = own.pivot(index=["labeled", "repeat"], columns="value", values=metric)
         found = estimate(samples.reindex(columns=values).to_numpy(float), overlap)
         if np.isnan(found.mean).all():
             continue
-        marker: dict[str, Any] = {"marker": look.marker, "ms": 4.5, "mew": 0.4, "mec": "white"}
-        ax.plot(x, found.mean, color=look.color, **marker)
+        ax.plot(x, found.mean, ms=4.5, mew=0.4, mec="white", **style)
         low, high = np.clip([found.low, found.high], 0, 1 if is_share else None)
-        ax.fill_between(x, low, high, color=look.color, linewidth=0, alpha=alpha)
+        ax.fill_between(x, low, high, color=style["color"], linewidth=0, alpha=alpha)
     if not numeric:
         ax.set_xticks(range(len(values)), [literal(value or "default") for value in values])
-    elif (
-        places.min() > 0
-        and places.max() > 50 * places.min()
-        and np.median(places) < places.max() / 5
-    ):
+    elif 0 < 50 * places.min() < places.max() and np.median(places) < places.max() / 5:
         ax.set_xscale("log")
     elif (places % 1 == 0).all():
         ax.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     if is_share:
         ax.yaxis.set_major_formatter(percent)
     unit = " (%)" if numeric and values[0].endswith("%") else ""
-    per_class = subject.axis == "labeled" and subject.results.experiment.get("splits") != "official"
-    ax.set_xlabel("labels per class" if per_class and not unit else literal(subject.axis + unit))
+    per_class = data.axis == "labeled" and data.results.experiment.splits != "official"
+    ax.set_xlabel("labels per class" if per_class and not unit else literal(data.axis + unit))
     ax.grid(axis="y", color="0.92")

@@ -1,4 +1,4 @@
-"""Points in a plane, colored by class."""
+"""Scatter plots of the points in two dimensions, colored by class."""
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -6,10 +6,10 @@ from matplotlib.figure import Figure
 
 from lapweave._utils.errors import InputError
 from lapweave.numerics.arrays import Array, Features, Labels, dense
-from lapweave.report.figures.style import COLORS, MARKERS, Look, add_legend
+from lapweave.report.figures.style import COLORS, MARKERS, Style, add_legend
 
 CLASS_COLORS = [COLORS[i] for i in (0, 5, 2, 4, 1, 3, 6, 7, 8, 9)]
-UNREACHED = Look("0.7", "o")
+UNREACHED = Style(color="0.7", marker="o")
 MAX_LEGEND = 40
 
 
@@ -24,28 +24,22 @@ def plane(X: Features | None) -> Array:
     return PCA(2, random_state=0).fit_transform(X)
 
 
-def class_look(code: int) -> Look:
-    turn, place = divmod(code, len(CLASS_COLORS))
-    return UNREACHED if code < 0 else Look(CLASS_COLORS[place], MARKERS[turn % len(MARKERS)])
+def _class_style(code: int) -> Style:
+    """Each time the colors run out, the marker changes."""
+    cycle, place = divmod(code, len(CLASS_COLORS))
+    style = Style(color=CLASS_COLORS[place], marker=MARKERS[cycle % len(MARKERS)])
+    return UNREACHED if code < 0 else style
 
 
 def scatter_classes(ax: Axes, XY: Array, y: Labels, size: float = 2) -> None:
     for code in np.unique(y):
-        look = class_look(int(code))
-        ax.scatter(
-            XY[y == code, 0],
-            XY[y == code, 1],
-            s=size,
-            color=look.color,
-            marker=look.marker,
-            linewidths=0,
-            rasterized=True,
-        )
+        style = _class_style(int(code))
+        ax.scatter(XY[y == code, 0], XY[y == code, 1], size, lw=0, rasterized=True, **style)
     ax.set(xticks=[], yticks=[], box_aspect=1)
     ax.spines[:].set_visible(False)
 
 
 def class_legend(figure: Figure, classes: list[str], unreached: bool) -> None:
     if len(classes) <= MAX_LEGEND:
-        entries = {name: class_look(code) for code, name in enumerate(classes)}
+        entries = {name: _class_style(code) for code, name in enumerate(classes)}
         add_legend(figure, entries | ({"unreached": UNREACHED} if unreached else {}), line="")

@@ -1,47 +1,37 @@
-"""The critical-difference diagram."""
+"""The critical-difference diagram (Demšar 2006; see `statistics.critical_difference`)."""
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from lapweave.report.comparisons import mean_ranks
+from lapweave.report.figures.figure_data import FigureData
 from lapweave.report.figures.style import literal, panels
-from lapweave.report.figures.subject import Subject
 
 
-def ranks(subject: Subject) -> Figure:
-    """Mean ranks across datasets. A bar spans methods that Nemenyi's test cannot tell apart."""
-    table = mean_ranks(subject.results, subject.rows)
-    methods = {shown: method for method, shown in subject.results.names.items()}
+def ranks(data: FigureData) -> Figure:
+    """Mean ranks over datasets. A bar joins methods that do not differ by Nemenyi's test."""
+    table = mean_ranks(data.results, data.rows)
     figure, (ax,) = panels(1, size=(6.5, 0.9 + 0.22 * len(table)))
     if table.empty:
         return figure
-    rank, difference = table["mean_rank"].to_numpy(), table["critical_difference"].iloc[0]
-    for place, name in enumerate(table["method"]):
-        look = subject.looks[methods[name]]
-        ax.plot(rank[place], place, look.marker, color=look.color, zorder=3)
+    rank = table["mean_rank"].to_numpy()
+    difference = table["critical_difference"].iloc[0]
+    for place, method in enumerate(table.index):
+        ax.plot(rank[place], place, linestyle="", zorder=3, **data.styles[method])
+    # From each method, a bar runs to the last one within reach, unless an earlier bar covers it.
     last = np.searchsorted(rank, rank + np.nan_to_num(difference), side="right") - 1
-    groups = [(first, end) for first, end in enumerate(last) if end > max(first, *last[:first], 0)]
-    for number, (first, end) in enumerate(groups):
-        ax.plot(
-            [rank[first], rank[end]], [len(table) + 0.5 * number] * 2, color="0.4", linewidth=2.5
-        )
-        ax.vlines(
-            rank[[first, end]], [first, end], len(table) + 0.5 * number, color="0.8", linewidth=0.6
-        )
-    ax.set_yticks(
-        range(len(table)), [literal(subject.label(methods[name])) for name in table["method"]]
-    )
-    ax.set(
-        xlabel="mean rank (1 is best)",
-        xlim=(0.7, len(table) + 0.3),
-        ylim=(len(table) + 0.5 * len(groups), -1),
-    )
-    told = (
-        f"; bars join ranks within the critical difference, {difference:.2f}"
-        if difference > 0
-        else ""
-    )
-    ax.set_title(f"{table['datasets'].iloc[0]} datasets{told}", fontsize=8)
+    bars = [[first, end] for first, end in enumerate(last) if end > max(first, *last[:first], 0)]
+    for number, ends in enumerate(bars):
+        height = len(table) + 0.5 * number
+        ax.plot(rank[ends], [height, height], color="0.4", linewidth=2.5)
+        ax.vlines(rank[ends], ends, height, color="0.8", linewidth=0.6)
+    ax.set_yticks(range(len(table)), [literal(data.label(method)) for method in table.index])
+    ax.set_xlabel("mean rank (1 is best)")
+    ax.set(xlim=(0.7, len(table) + 0.3), ylim=(len(table) + 0.5 * len(bars), -1))
+    title = f"{table['datasets'].iloc[0]} datasets"
+    if difference > 0:
+        title += f"; bars join ranks within the critical difference, {difference:.2f}"
+    ax.set_title(title, fontsize=8)
     ax.grid(axis="y", color="0.92")
-    figure.set_figheight(figure.get_figheight() + 0.1 * len(groups))
+    figure.set_figheight(figure.get_figheight() + 0.1 * len(bars))
     return figure

@@ -1,9 +1,11 @@
-"""One look for all figures. Colors are safe for color-blind readers, and markers repeat them."""
+"""The style that all figures share.
+
+The colors suit color-blind readers, and each method also has a marker of its own.
+"""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict
 from zlib import crc32
 
 import seaborn as sns
@@ -14,7 +16,7 @@ from matplotlib.lines import Line2D
 from lapweave._utils.files import replacing
 from lapweave.report.results import METRIC_NAMES
 
-# Okabe and Ito's colors, less the yellow that fades on white, then three of Paul Tol's.
+# Okabe and Ito's colors, without the yellow, which is faint on white, then three of Paul Tol's.
 COLORS = [
     "#0072B2",
     "#56B4E9",
@@ -28,7 +30,8 @@ COLORS = [
     "#332288",
 ]
 MARKERS = "os^DvPX<>ph*"
-FAMILIAR = [
+# These methods keep the color and the marker at their position here, in every experiment.
+COMMON_METHODS = [
     "lap",
     "nlap",
     "ll",
@@ -42,29 +45,30 @@ FAMILIAR = [
 ]
 
 
-@dataclass(frozen=True)
-class Look:
+class Style(TypedDict):
+    """Keyword arguments for Matplotlib's `plot` and `scatter`."""
+
     color: str
     marker: str
 
 
-def looks_of(methods: Iterable[str]) -> dict[str, Look]:
-    """A method's look follows from its name, unless another of the experiment has taken it."""
-    looks: dict[str, Look] = {}
-    for method in sorted(methods, key=lambda name: (name not in FAMILIAR, name)):
-        wish = (
-            FAMILIAR.index(method) if method in FAMILIAR else crc32(method.encode()) % len(COLORS)
-        )
-        color = _least_used(COLORS, wish, [look.color for look in looks.values()])
+def method_styles(methods: Iterable[str]) -> dict[str, Style]:
+    """A distinct style per method. It depends only on the name, unless two names collide."""
+    styles: dict[str, Style] = {}
+    for method in sorted(methods, key=lambda name: (name not in COMMON_METHODS, name)):
+        hashed = crc32(method.encode()) % len(COLORS)
+        start = COMMON_METHODS.index(method) if method in COMMON_METHODS else hashed
+        color = _least_used(COLORS, start, [style["color"] for style in styles.values()])
+        # A marker that is in use with this same color is the last to be repeated.
         used = [
-            look.marker for look in looks.values() for _ in range(99 if look.color == color else 1)
+            s["marker"] for s in styles.values() for _ in range(99 if s["color"] == color else 1)
         ]
-        looks[method] = Look(color, _least_used(MARKERS, wish, used))
-    return looks
+        styles[method] = Style(color=color, marker=_least_used(MARKERS, start, used))
+    return styles
 
 
-def _least_used(choices: Sequence[str], wish: int, used: list[str]) -> str:
-    return min([*choices[wish:], *choices[:wish]], key=used.count)
+def _least_used(choices: Sequence[str], start: int, used: list[str]) -> str:
+    return min([*choices[start:], *choices[:start]], key=used.count)
 
 
 def use_theme() -> None:
@@ -77,7 +81,7 @@ def use_theme() -> None:
 
 
 def literal(text: str) -> str:
-    """Keep Matplotlib from reading users' text as mathematics."""
+    """Escape text so that Matplotlib does not typeset it as mathematics."""
     return text.replace("$", r"\$")
 
 
@@ -86,9 +90,8 @@ def percent(share: float, position: float) -> str:
 
 
 def metric_name(metric: str) -> str:
-    return literal(
-        METRIC_NAMES.get(metric, f"AP of {metric[3:]}" if metric.startswith("ap:") else metric)
-    )
+    name = f"AP of {metric[3:]}" if metric.startswith("ap:") else METRIC_NAMES.get(metric, metric)
+    return literal(name)
 
 
 def panels(
@@ -100,25 +103,17 @@ def panels(
     return figure, [figure.add_subplot(rows, columns, i + 1) for i in range(count)]
 
 
-def add_legend(figure: Figure, entries: dict[str, Look], line: Literal["-", ""] = "-") -> None:
-    handles = [
-        Line2D([], [], color=look.color, marker=look.marker, linestyle=line)
-        for look in entries.values()
-    ]
+def add_legend(figure: Figure, entries: dict[str, Style], line: Literal["-", ""] = "-") -> None:
+    handles = [Line2D([], [], linestyle=line, **style) for style in entries.values()]
     width = 0.7 + 0.075 * max(map(len, entries))
     columns = max(1, min(len(entries), int(figure.get_figwidth() / width)))
     figure.set_figheight(figure.get_figheight() + 0.2 * (-(-len(entries) // columns) - 1))
-    figure.legend(
-        handles,
-        list(map(literal, entries)),
-        loc="outside lower center",
-        ncols=columns,
-        frameon=False,
-    )
+    labels = list(map(literal, entries))
+    figure.legend(handles, labels, loc="outside lower center", ncols=columns, frameon=False)
 
 
 def save(figure: Figure, path: Path) -> None:
     undated: dict[str, Any] = {"metadata": {"CreationDate": None}} if path.suffix == ".pdf" else {}
     with replacing(path) as scratch:
         figure.savefig(scratch, dpi=150, **undated)
-    figure.set_layout_engine("none")  # a second format can keep this layout
+    figure.set_layout_engine("none")  # so that saving another format skips the layout

@@ -1,0 +1,175 @@
+"""Checking that an experiment's tables follow from its scores, by computing them again."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from html import unescape
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from lapweave._utils.errors import InputError
+from lapweave._utils.spreadsheets import read_csv
+from lapweave.archives.differences import differences
+from lapweave.report.claims import RANGE
+from lapweave.report.comparisons import Comparison, compare_methods
+from lapweave.report.latex import latex
+from lapweave.report.results import CONDITION, TEXT_COLUMNS, Results
+from lapweave.report.statistics import STATISTICS_VERSION
+from lapweave.report.summary import published_table
+from lapweave.report.tables import Table, caption, score_tables
+from lapweave.report.writing import statistics_tables
+
+TOLERANCE = 1e-6
+# scores.csv keeps ten digits, so a mean at the edge between two roundings may have been printed as
+# either. Rounded tables are therefore computed twice, with the scores shifted up and down by this.
+SHIFTS = (2e-10, -2e-10)
+# The columns that version 1 of the statistics did not write.
+NEW_COLUMNS = {"ranks": {"failed"}, "published": {"failed"}, "verdicts": {"splits"}}
+BOLD_AND_CAPTION = re.compile(r"\\textbf|[{}]|</?strong>|\\noindent\{\\small .*")
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    file: str
+    detail: str
+    expected: bool = False  # an earlier version of the statistics computed this differently
+
+
+def mismatches(results: Results, folder: Path) -> Iterator[Mismatch]:
+    """How the tables in a folder differ from those that its scores give."""
+    manifest, scores = results.manifest, results.scores
+    if manifest.statistics > STATISTICS_VERSION:
+        raise InputError(f"{folder.name} was made by a newer lapweave; upgrade to check it")
+    if (manifest.cells, manifest.failed) != (len(scores), (scores["status"] != "ok").sum()):
+        yield Mismatch("manifest.json", "its counts of cells do not match the scores")
+    if len(_files(folder, "scores")) > 1:
+        yield Mismatch("scores.csv.gz", "there are two tables of scores")
+
+    comparisons = compare_methods(results)
+    is_old = manifest.statistics < STATISTICS_VERSION
+    for name, table in statistics_tables(results, comparisons).items():
+        files = _files(folder, name)
+        if table is None:
+            yield from (Mismatch(file.name, "the config asks for no such table") for file in files)
+            continue
+        if not files:
+            yield Mismatch(f"{name}.csv", "it is missing")
+        candidates = _published_either_way(results) if name == "published" else [table]
+        for file in files:
+            yield from _compare_csv(results, file, candidates, is_old)
+    yield from _compare_score_tables(results, folder, comparisons, is_old and _has_gaps(results))
+
+
+def _files(folder: Path, name: str) -> list[Path]:
+    return [file for file in (folder / f"{name}.csv", folder / f"{name}.csv.gz") if file.exists()]
+
+
+def _published_either_way(results: Results) -> list[pd.DataFrame]:
+    shifted = (results.scores.assign(accuracy=results.scores["accuracy"] + by) for by in SHIFTS)
+    return [published_table(replace(results, scores=scores)) for scores in shifted]
+
+
+def _compare_csv(
+    results: Results, file: Path, candidates: list[pd.DataFrame], is_old: bool
+) -> Iterator[Mismatch]:
+    """An entry of the file is right if it matches that of any candidate."""
+    name = file.name.partition(".")[0]
+    saved = read_csv(file, TEXT_COLUMNS)
+    required = set(candidates[0]).difference(NEW_COLUMNS.get(name, ()) if is_old else ())
+    if not required <= set(saved) <= {*candidates[0], *TEXT_COLUMNS}:
+        yield Mismatch(file.name, "it does not have the expected columns")
+        return
+    if name == "ranks" and is_old and _has_gaps(results):
+        # Version 1 ordered these rows differently, and left out a method that failed on a dataset.
+        candidates = [saved[["sweep", "method"]].merge(table) for table in candidates]
+    fresh = candidates[0]
+    if len(saved) != len(fresh):
+        yield Mismatch(file.name, f"it has {len(saved)} rows, but the scores give {len(fresh)}")
+        return
+    for column in fresh.columns.intersection(saved.columns, sort=False):
+        wrong = np.all([differences(saved[column], t[column]) > TOLERANCE for t in candidates], 0)
+        if name == "summary" and column in results.options:
+            # In scores.csv, an option that is null looks like one that was not set.
+            wrong &= saved[column].notna().to_numpy()
+        if not wrong.any():
+            continue
+        expected = wrong & (is_old and _changed_since_version_1(results, name, column, fresh))
+        for rows, is_expected in ((wrong & ~expected, False), (expected, True)):
+            if rows.any():
+                row = rows.argmax()
+                old, new = (_printed(table[column][row]) for table in (saved, fresh))
+                detail = f"line {row + 2} has {old} in the column `{column}`, but this version"
+                yield Mismatch(file.name, f"{detail} of lapweave computes {new}", is_expected)
+
+
+def _printed(entry: object) -> str:
+    return f"{entry:.8g}" if isinstance(entry, float) else str(entry)
+
+
+def _changed_since_version_1(
+    results: Results, name: str, column: str, fresh: pd.DataFrame
+) -> pd.Series | bool:
+    """The rows of a column that version 1 of the statistics may have computed differently."""
+    match name, column:
+        case "ranks", "friedman_p":
+            return True
+        case ("ranks", "mean_rank" | "critical_difference") | ("verdicts", "effect"):
+            return _has_gaps(results)
+        case "published", "difference":
+            return fresh["failed"] > 0
+        case "verdicts", "verdict" | "outcome" | "low" | "high":
+            return (fresh["against"] == RANGE) | _has_gaps(results)
+    return False
+
+
+def _has_gaps(results: Results) -> bool:
+    """Whether some method lacks a split or a setting that another has on the same dataset."""
+    rows = results.aligned
+    present = rows.groupby(CONDITION)["method"].transform("nunique")
+    lacking = present < rows.groupby("dataset")["method"].transform("nunique")
+    return bool(lacking.any() or (rows["status"] != "ok").any())
+
+
+def _compare_score_tables(
+    results: Results, folder: Path, comparisons: list[Comparison], bold_may_differ: bool
+) -> Iterator[Mismatch]:
+    """Check the tables of mean scores in table.tex and in the HTML report."""
+    if not (folder / "table.tex").exists():
+        yield Mismatch("table.tex", "it is missing")
+        return
+    shifted = ([replace(c, samples=c.samples + by) for c in comparisons] for by in SHIFTS)
+    candidates = [list(score_tables(results, each)) for each in shifted]
+    saved = (folder / "table.tex").read_text(encoding="utf-8")
+    texts = {"table.tex": [saved, *(latex(tables, caption(results)) for tables in candidates)]}
+    if (report := folder / "report.html").exists():
+        saved = _entries_in_report(report.read_text(encoding="utf-8"))
+        texts[report.name] = [saved, *map(_entries_as_html, candidates)]
+    for name, versions in texts.items():
+        if detail := _first_difference(*versions):
+            in_numbers = _first_difference(*(BOLD_AND_CAPTION.sub("", text) for text in versions))
+            yield Mismatch(name, in_numbers or detail, bold_may_differ and not in_numbers)
+
+
+def _entries_in_report(html: str) -> str:
+    section = re.split("<h[23]", html.partition('<h2 id="scores">')[2])[0]
+    return unescape(" ".join(re.findall(r"<t[dh](?: [^>]*)?>(.*?)</t[dh]>", section, re.DOTALL)))
+
+
+def _entries_as_html(tables: Iterable[Table]) -> str:
+    texts = []
+    for table in tables:
+        texts += table.header
+        for name, entries in table.rows:
+            texts += [name, *(f"<strong>{e.text}</strong>" if e.bold else e.text for e in entries)]
+    return " ".join(texts)
+
+
+def _first_difference(saved: str, *candidates: str) -> str:
+    """Describe the first word of `saved` that no candidate has there; blank if there is none."""
+    words = [[*text.split(), "nothing more"] for text in (saved, *candidates)]
+    for word, *fresh in zip(*words, strict=False):
+        if word not in fresh:
+            return f"it has {word} where the scores give {fresh[0]}"
+    return ""
