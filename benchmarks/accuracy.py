@@ -17,7 +17,7 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.semi_supervised import LabelSpreading
 from sklearn.svm import SVC
 
-from lapweave.core.graph import Points
+from lapweave.core.points import Points
 from lapweave.data.loading import load
 from lapweave.data.spec import DatasetSpec
 from lapweave.methods.learners._auto.model import fit_auto

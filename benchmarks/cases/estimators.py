@@ -11,7 +11,7 @@ from lapweave.core.method import Method
 from lapweave.data.loading import load
 from lapweave.data.spec import DatasetSpec
 from lapweave.estimators.functions import as_points
-from lapweave.methods.kernels import LANDMARKS
+from lapweave.methods.learners._kernel_coordinates import LANDMARKS
 
 data, _ = load(DatasetSpec(base="fashion_mnist", components=50, per_class=7000))
 small, _ = load(DatasetSpec(base="fashion_mnist", components=50, per_class=500))

@@ -11,8 +11,8 @@ from sklearn.neighbors import NearestNeighbors
 from cases.measuring import graphlearning, labelings, measure, report
 from lapweave import nearest_neighbors, transduce
 from lapweave.core.fit import decide
-from lapweave.core.graph import Points
 from lapweave.core.method import Method
+from lapweave.core.points import Points
 from lapweave.data.loading import load
 from lapweave.data.spec import DatasetSpec
 from lapweave.estimators.functions import as_points

@@ -1,4 +1,4 @@
-"""Patch alignment: small matrices, one per patch, summed into one sparse matrix."""
+"""Patch alignment (Zhang, Tao, Li and Yang 2009): a small matrix per patch, summed into one."""
 
 from collections.abc import Callable
 
@@ -13,7 +13,41 @@ GROUP_VALUES = 2**27
 
 
 def sum_patches(neighbors: Neighbors, local: Callable[[Array], Array]) -> sparse.csr_array:
-    """Align `local(patches)` over all patches, a block of equally large ones at a time."""
+    """Sum a small matrix for each patch into one sparse matrix: Σ S_i L_i S_iᵀ.
+
+    A patch is a point followed by its neighbors, and S_i selects the points of patch i. If rows
+    repeat, each L_i is weighted by its point's `neighbors.importance`.
+
+    Parameters
+    ----------
+    neighbors : Neighbors
+        The k neighbors of each of n points, as a regularizer is given them.
+    local : callable
+        Given the indices of m patches, of shape (m, size), it returns their matrices L_i, of shape
+        (m, size, size), which are then symmetrized. It is called on a batch at a time. The size is
+        k + 1, or with mutual neighbors anything from 1 to that.
+
+    Returns
+    -------
+    csr_array of shape (n, n)
+        Symmetric, and positive semi-definite if every L_i is.
+
+    Examples
+    --------
+    Penalize the scores' variation about their mean within each patch:
+
+    >>> import numpy as np
+    >>> from lapweave.numerics.neighbors.search import search
+    >>> from lapweave.patches import sum_patches
+    >>> def centering(patches):
+    ...     m, size = patches.shape
+    ...     return np.tile(np.eye(size) - 1 / size, (m, 1, 1))
+    >>> neighbors = search(np.array([[0.0], [1.0], [3.0]]), k=1)
+    >>> sum_patches(neighbors, centering).toarray()
+    array([[ 1. , -1. ,  0. ],
+           [-1. ,  1.5, -0.5],
+           [ 0. , -0.5,  0.5]])
+    """
     n, width = len(neighbors.indices), neighbors.k + 1
     require_memory(20 * n * min(n, width**2), f"patches of {width} among {n:,} points", "lower k")
     sums = []
@@ -22,30 +56,22 @@ def sum_patches(neighbors: Neighbors, local: Callable[[Array], Array]) -> sparse
         for group in np.array_split(patches, 1 + patches.size * size // GROUP_VALUES):
             matrices = np.empty((len(group), size, size))
             for part in blocks(len(group), 8 * size**2):
-                matrices[part] = _symmetrized(local(group[part]))
+                M = local(group[part])
+                matrices[part] = (M + M.mT) / 2  # so that the sum is symmetric to the last bit
             if neighbors.counts is not None:
                 matrices *= neighbors.importance[group[:, 0], None, None]
             sums.append(_scattered(matrices, group, n))
     return sum(sums[1:], sums[0])
 
 
-def align(local: Array, patches: Array) -> sparse.csr_array:
-    """Sum S_i L_i S_iᵀ, where S_i selects patch i's points and each point has a patch."""
-    return _scattered(_symmetrized(local), patches, len(patches))
-
-
-def _symmetrized(local: Array) -> Array:
-    """Entries ij and ji are then summed alike, so the whole is symmetric to the last bit."""
-    return (local + local.mT) / 2
-
-
 def _scattered(local: Array, patches: Array, n: int) -> sparse.csr_array:
     # A sparse product adds up the repeated entries without sorting them.
-    width, members = patches.shape[1], patches.astype(np.int32)
+    width = patches.shape[1]
+    points = patches.astype(np.int32)
     starts = np.arange(patches.size + 1, dtype=np.int32 if local.size < 2**31 else np.int64)
-    columns = np.repeat(members, width, axis=0).ravel()
+    columns = np.repeat(points, width, axis=0).ravel()
     rows = sparse.csr_array((np.ravel(local), columns, starts * width), (patches.size, n))
-    select = sparse.csc_array((np.ones(patches.size), members.ravel(), starts), (n, patches.size))
+    select = sparse.csc_array((np.ones(patches.size), points.ravel(), starts), (n, patches.size))
     return select.tocsr() @ rows
 
 

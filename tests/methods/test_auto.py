@@ -8,15 +8,14 @@ from sklearn.datasets import load_digits, load_wine, make_moons
 
 from lapweave._utils import memory
 from lapweave._utils.errors import MachineError
-from lapweave.core.graph import Points
 from lapweave.core.method import Method
+from lapweave.core.points import Points
 from lapweave.methods.learners._auto import model, spectrum
-from lapweave.methods.learners._auto.graphs import fading_weights
 from lapweave.methods.learners._auto.kernels import GaussianKernel, GraphKernel, LinearKernel
 from lapweave.methods.learners._auto.model import fit_auto
 from lapweave.methods.learners._auto.ridge import RIDGE, intercept_variance, regress, scores_without
 from lapweave.methods.learners._auto.stacking import stack
-from lapweave.numerics.weights import laplacian
+from lapweave.numerics.weights import fading_weights, laplacian
 
 
 def hide(truth, per_class, seed=0):
@@ -46,7 +45,8 @@ def assert_probabilities(P):
 
 
 @pytest.fixture(params=["linear", "gaussian", "inverted graph", "solved graph"])
-def kernel_and_matrix(request):
+def kernel_and_matrix(request, monkeypatch):
+    monkeypatch.setattr("lapweave.numerics.solvers.solve.TINY", 0)
     X = blobs(60)[0]
     if request.param == "linear":
         return LinearKernel(X), (X - X.mean(axis=0)) @ (X - X.mean(axis=0)).T
@@ -54,7 +54,7 @@ def kernel_and_matrix(request):
         D = ((X[:, None] - X) ** 2).sum(axis=2)
         return GaussianKernel(X, 0.5), np.exp(-0.5 * D / X.var(axis=0).sum())
     L, P = laplacian(fading_weights(Points(X).nearest(10), 4)), np.eye(60) - 1 / 60
-    kernel = GraphKernel.of(L, X, leak=0.01)
+    kernel = GraphKernel(L, X, ridge=0.01)
     kernel.inverted = request.param == "inverted graph"
     return kernel, P @ np.linalg.inv(L.toarray() / L.diagonal().mean() + 0.01 * np.eye(60)) @ P
 

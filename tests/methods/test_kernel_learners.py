@@ -12,8 +12,8 @@ from sklearn.svm import SVC
 from lapweave import build_matrix
 from lapweave._utils.errors import InputError
 from lapweave.core.constraints import Pairs, Supervision, draw_pairs
-from lapweave.core.graph import Points
 from lapweave.core.method import Method
+from lapweave.core.points import Points
 from lapweave.estimators.functions import as_points
 from lapweave.methods.modifiers.ensemble import equal_traces
 from lapweave.selection.cross_validation import validation_scores

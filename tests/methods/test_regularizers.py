@@ -11,7 +11,8 @@ from sklearn.linear_model import Ridge
 
 from lapweave import build_matrix, regularizer, transduce
 from lapweave._utils.errors import InputError, MachineError
-from lapweave.core.graph import Points
+from lapweave.core.graph import Graph
+from lapweave.core.points import Points
 from lapweave.core.registry import find, load_plugins, names
 from lapweave.methods.regularizers._p_embedding import quotients
 from lapweave.methods.regularizers._power import power
@@ -250,7 +251,7 @@ def plugin(monkeypatch):
 def test_an_indefinite_matrix_is_refused_with_its_cause(change, cause, n, plugin):
     X, y = blobs(n)
     plugin(change)
-    L, graph = change(build_matrix("lap", X)), Points(X).graph(find("lap"))
+    L, graph = change(build_matrix("lap", X)), Graph.of(Points(X), find("lap"), {})
     for attempt in (lambda: fit("mine", X, y), lambda: transduce(L, y), lambda: graph.edited(L)):
         with pytest.raises(InputError, match=f"not positive semi-definite.*{cause}"):
             attempt()

@@ -14,8 +14,8 @@ from lapweave import (
     load_matrix,
     transduce,
 )
-from lapweave.core.graph import Points
 from lapweave.core.method import Method
+from lapweave.core.points import Points
 from lapweave.estimators.functions import as_points
 from lapweave.numerics.copies import Copies
 from lapweave.selection.cross_validation import validation_scores

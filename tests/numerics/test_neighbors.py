@@ -8,7 +8,7 @@ from lapweave import nearest_neighbors
 from lapweave._utils.errors import InputError
 from lapweave.numerics.neighbors.approximate import approximate_neighbors
 from lapweave.numerics.neighbors.exact import exact_neighbors
-from lapweave.numerics.neighbors.search import search_within
+from lapweave.numerics.neighbors.search import search, search_within
 
 DATA = {
     "plain": lambda rng: rng.normal(size=(900, 20)),
@@ -66,12 +66,14 @@ def test_the_approximate_search_finds_nearly_all_neighbors(rng):
 
 
 def test_the_approximate_search_ignores_row_order_and_survives_distant_clusters(rng, monkeypatch):
-    monkeypatch.setattr("lapweave.numerics.neighbors.approximate.CELL_SIZE", 16)
+    monkeypatch.setattr("lapweave.numerics.neighbors.approximate.CLUSTER_SIZE", 16)
+    monkeypatch.setattr("lapweave.numerics.neighbors.search.APPROXIMATE_FROM", 0)
     X = np.tanh(rng.normal(size=(900, 2)) @ rng.normal(size=(2, 12)))
     X = np.round(100 * X) + 1e7 * rng.normal(size=(8, 12))[np.arange(900) % 8].round()
     order = rng.permutation(len(X))
-    found, distances = approximate_neighbors(X, 5)
-    np.testing.assert_array_equal(X[order][approximate_neighbors(X[order], 5)[0]], X[found][order])
+    found, distances = nearest_neighbors(X, 5, exact=False)
+    shuffled = nearest_neighbors(X[order], 5, exact=False)[0]
+    np.testing.assert_array_equal(X[order][shuffled], X[found][order])
     assert np.mean(distances == nearest_neighbors(X, 5)[1]) > 0.98
 
 
@@ -85,7 +87,7 @@ def test_a_new_row_too_distant_for_single_precision_gets_true_distances(rng):
 def test_sparse_rows_with_a_large_offset_have_exact_neighbors(rng):
     for seed in range(4):
         X = np.c_[np.full(80, 1e9 + seed / 7), rng.random((80, 30)) * (rng.random((80, 30)) < 0.2)]
-        found = exact_neighbors(sparse.csr_array(X), 3)[0]
+        found = search(sparse.csr_array(X), 3).indices
         np.testing.assert_array_equal(found, literal.neighbors(X, 3))
 
 

@@ -10,8 +10,7 @@ from sklearn.datasets import load_digits, make_moons
 from lapweave import build_matrix
 from lapweave._utils.errors import InputError
 from lapweave.numerics.solvers import direct, iterative, solve
-from lapweave.numerics.solvers.solve import solve_anchored, solve_unanchored
-from lapweave.numerics.solvers.system import Anchors, Sources, System
+from lapweave.numerics.solvers.system import NotConverged, Sources, System
 from lapweave.numerics.weights import laplacian
 
 DIGITS, DIGIT = (part[:900] for part in load_digits(return_X_y=True))
@@ -19,8 +18,8 @@ DIGITS, DIGIT = (part[:900] for part in load_digits(return_X_y=True))
 
 def solved(L, Y, weight=1e4):
     labels = np.ascontiguousarray(np.atleast_2d(Y).T, np.int32)
-    sources = Sources(labels, weight * np.eye(labels.max() + 1))
-    return solve_anchored(System(L, 1e-6), Anchors(labels >= 0, weight), sources)
+    sources = Sources(labels, weight * np.eye(labels.max() + 1), float(weight))
+    return solve.solve(System(L, 1e-6), sources)
 
 
 def plain_solve(A, B):
@@ -166,20 +165,20 @@ def moons():
 
 
 @pytest.mark.parametrize("name", ["lap", "nlap"])
-def test_a_large_graph_with_outliers_and_an_island_uses_the_coarse_space(name, moons, patient):
+def test_a_large_graph_with_outliers_and_an_island_uses_the_coarse_level(name, moons, patient):
     solution = checked(build_matrix(name, moons[0]), moons[1])
     assert solution.solver == "iteration"
     assert solution.clusters > 100
     assert solution.faint <= 40
 
 
-def test_the_coarse_space_saves_iterations(moons, monkeypatch):
+def test_the_coarse_level_saves_iterations(moons, monkeypatch):
     labels = np.ascontiguousarray(moons[1].T, np.int32)
-    problem = Anchors(labels >= 0, 1e4), Sources(labels, 1e4 * np.eye(2)), 150
+    problem = Sources(labels, 1e4 * np.eye(2), 1e4), 150
     L = build_matrix("lap", moons[0])
     assert iterative.iterate(System(L, 1e-6), *problem).clusters > 100
     monkeypatch.setattr("lapweave.numerics.solvers.preconditioner.WORTHWHILE_FROM", np.inf)
-    with pytest.raises(iterative.NotConverged, match="in 150 iterations"):
+    with pytest.raises(NotConverged, match="in 150 iterations"):
         iterative.iterate(System(L, 1e-6), *problem)
 
 
@@ -270,28 +269,28 @@ def test_a_singular_matrix_is_named():
         direct.factorize_and_solve(joined([path(3)]), np.zeros(3), np.ones((3, 1)))
 
 
-def checked_unanchored(L, damping, rows):
+def checked_unweighted(L, damping, rows):
     A, lookup = L + damping * sparse.diags_array(L.diagonal()), np.full((L.shape[0], 1), -1)
     lookup[rows, 0] = np.arange(len(rows))
     B = Sources(lookup.astype(np.int32), np.eye(len(rows)) - 1 / len(rows))
-    solution = solve_unanchored(System(sparse.csr_array(A), 0.0), B)
+    solution = solve.solve(System(sparse.csr_array(A), 0.0), B)
     exact = plain_solve(A, B.of(slice(None), 0))
     np.testing.assert_allclose(solution.scores[:, 0], exact, atol=2e-5 * np.abs(exact).max())
     assert_agree(solution.scores[:, 0], exact, accuracy=1)
     return solution
 
 
-def test_sources_without_anchors_are_iterated_on():
-    solution = checked_unanchored(build_matrix("lap", DIGITS), 1e-3, np.arange(10))
+def test_sources_without_a_label_weight_are_iterated_on():
+    solution = checked_unweighted(build_matrix("lap", DIGITS), 1e-3, np.arange(10))
     assert (solution.solver, solution.faint) == ("iteration", 0)
 
 
 def test_scores_that_fade_far_from_their_sources_are_handed_over():
-    solution = checked_unanchored(joined([path(1000)]), 1e-2, [0, 30])
+    solution = checked_unweighted(joined([path(1000)]), 1e-2, [0, 30])
     assert (solution.solver, solution.faint) == ("iteration", 1000)
 
 
-def test_sources_without_anchors_fall_back_on_a_factorization(monkeypatch):
+def test_sources_without_a_label_weight_fall_back_on_a_factorization(monkeypatch):
     monkeypatch.setattr(solve, "ITERATIONS", 3)
-    solution = checked_unanchored(build_matrix("lap", DIGITS), 1e-3, np.arange(10))
+    solution = checked_unweighted(build_matrix("lap", DIGITS), 1e-3, np.arange(10))
     assert solution.solver == "factorization"

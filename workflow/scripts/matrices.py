@@ -1,5 +1,6 @@
 from lapweave._utils.clock import work_seconds
 from lapweave._utils.progress import progress
+from lapweave.core.graph import Graph
 from lapweave.core.registry import find, load_plugins
 from lapweave.pipeline.jobs.job import running
 from lapweave.pipeline.jobs.training_sets import training_sets
@@ -17,7 +18,7 @@ with running() as job:
             for options in progress(recipe.settings, "matrices"):
                 name = matrix_name(training.number, options)
                 try:
-                    graph = training.points_for(options).graph(regularizer, options)
+                    graph = Graph.of(training.points_for(options), regularizer, options)
                     hdf5.put(file, name, graph.matrix)
                     if graph.nodes.found:
                         hdf5.put(file, f"{name}-nodes", graph.nodes.index)

@@ -1,5 +1,6 @@
 """What every method is made of and works on.
 
-A method is neighbors → regularizer → learner. This package has the registry of those parts, the
-class that composes them, and the points, graphs and labels that they are given.
+A method is neighbors → regularizer → learner. `registry` holds those parts, and `method` composes
+them. `points` has the rows and their neighbors, `graph` a regularizer's matrix over them, and `fit`
+what a learner returns.
 """

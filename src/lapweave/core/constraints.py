@@ -1,4 +1,4 @@
-"""Pairwise constraints, and all else that a modifier may know of a split."""
+"""Must-link and cannot-link pairs, and what else a modifier may know of a split."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -24,8 +24,18 @@ class Pairs:
 
 @dataclass(frozen=True)
 class Supervision:
+    """What a modifier is given beside the graph.
+
+    Attributes
+    ----------
+    pairs : Pairs
+        `pairs.must_link` and `pairs.cannot_link` hold pairs of row indices, each of shape (m, 2).
+    fit : callable or None
+        `fit(graph)` runs the method's learner on this split's labels. It is None during tuning.
+    """
+
     given_pairs: Pairs | None
-    fit: Callable[[Graph], Fit] | None  # the learner on this split's labels; None while tuning
+    fit: Callable[[Graph], Fit] | None
 
     @property
     def pairs(self) -> Pairs:
@@ -51,7 +61,7 @@ def draw_pairs(y: Labels, share: float, rng: np.random.Generator) -> Pairs:
 
 
 def adjacency(pairs: Array, n: int) -> sparse.csr_array:
-    """Ones at each pair, both ways."""
+    """A symmetric n by n matrix with a one for each pair of different points."""
     pairs = pairs[pairs[:, 0] != pairs[:, 1]]
     A = sparse.csr_array((np.ones(len(pairs)), pairs.T), (n, n))
     return (A + A.T).sign()

@@ -13,8 +13,9 @@ import numpy as np
 from lapweave._utils.errors import InputError
 from lapweave.core.constraints import Pairs, Supervision
 from lapweave.core.fit import Fit, NeighborMean
-from lapweave.core.graph import GRAPH_OPTIONS, Graph, Points
+from lapweave.core.graph import GRAPH_OPTIONS, Graph
 from lapweave.core.options import Options, Share
+from lapweave.core.points import Points
 from lapweave.core.registry import Part, find
 from lapweave.numerics.arrays import UNLABELED, Labels, read_only
 
@@ -32,10 +33,9 @@ class Method:
 
     @classmethod
     def named(cls, name: str) -> "Method":
-        if "." in name:  # by name, so that only these methods depend on that file's code
-            return cls(
-                None, None, import_module("lapweave.methods.baselines._scikit_learn").adopt(name)
-            )
+        if "." in name:  # imported by name, so that other methods' hashes leave that file out
+            adapter = import_module("lapweave.methods.baselines._scikit_learn")
+            return cls(None, None, adapter.as_learner(name))
         parts = [find(word.strip()) for word in name.split("+")]
         kinds = {part.kind: part for part in parts}
         if len(kinds) < len(parts):
@@ -70,12 +70,12 @@ class Method:
         return ()
 
     def graph(self, points: Points, options: Options) -> Graph:
-        return points.graph(self.regularizer, only(options, self.graph_options))
+        return Graph.of(points, self.regularizer, only(options, self.graph_options))
 
     def fit(
         self, points: Points, Y: Labels, options: Options, pairs: Sequence[Pairs | None] = ()
     ) -> Iterator[Fit]:
-        """Fit each row of labels, in batches that share what they can."""
+        """Fit each row of Y, which is splits by n, in batches that share their work."""
         for part in self.parts:
             if len(points) > part.max_points:
                 raise InputError(f"{part.name} takes at most {part.max_points:,} points")
@@ -97,10 +97,11 @@ class Method:
         return self.modifier.function(graph, supervision, **own)
 
     def learn(self, graph: Graph, Y: Labels, options: Options) -> Iterator[Fit]:
+        """Run the learner alone on this graph, for each row of Y."""
         own = only(options, self.learner.options)
 
         def call(labels: Labels) -> Any:
-            # A copy, since a view would lead to the other splits' labels.
+            # A copy, since a slice's `base` would expose the other splits' labels.
             return self.learner.function(graph, read_only(labels.copy()), **deepcopy(own))
 
         for classes, batch in _batches(Y):
@@ -109,12 +110,13 @@ class Method:
                 results = map(call, batch)
             elif self.learner.is_built_in:
                 results = call(batch)
-            else:  # one split's labels are hidden from the next, so a plugin gets one at a time
+            else:  # a plugin gets one split at a time, so that it cannot use another's labels
                 results = (result for y in batch for result in call(y[None]))
             for result in results:
                 yield self._completed(result, graph, classes)
 
     def _completed(self, result: Any, graph: Graph, classes: Labels) -> Fit:
+        """Check a learner's result, and fill in what it left out."""
         fit = result if isinstance(result, Fit) else Fit(np.asarray(result, float))
         if not self.learner.is_built_in:  # a plugin may keep what it returned, and reuse it
             fit = replace(fit, scores=np.array(fit.scores, float), notes=dict(fit.notes))
@@ -123,13 +125,15 @@ class Method:
             raise InputError(f"{self.learner.name} gave {fit.scores.shape} scores, not {expected}")
         if not np.isfinite(np.ones(len(fit.scores)) @ fit.scores).all():
             raise ArithmeticError(f"{self.learner.name} gave scores that are not finite")
-        X, options = graph.points.features, graph.options
+        X = graph.points.features
+        options = graph.options
         if fit.extend is None and X is not None:
             cosine = options.get("metric") == "cosine"
             fit.extend = NeighborMean(X, fit.scores, options.get("k"), cosine)
         if self.regularizer and graph.points.is_approximate(options.get("exact", False)):
             fit.notes["approximate_neighbors"] = True
-        fit.classes, fit.notes = classes, graph.notes | fit.notes
+        fit.classes = classes
+        fit.notes = graph.notes | fit.notes
         return fit
 
 
@@ -138,11 +142,12 @@ def only(options: Options, names: dict[str, inspect.Parameter]) -> Options:
 
 
 def _batches(Y: Labels) -> Iterator[tuple[Labels, Labels]]:
-    """Runs of splits that label the same classes, renumbered from 0."""
+    """Group consecutive splits that label the same classes, and renumber those from 0."""
     present = [np.unique(y[y >= 0]) for y in Y]
     start = 0
     while start < len(Y):
-        classes, stop = present[start], start + 1
+        classes = present[start]
+        stop = start + 1
         if not len(classes):
             raise InputError("no point is labeled")
         last = min(len(Y), start + BATCH_SCORES // (Y.shape[1] * len(classes)))

@@ -12,22 +12,17 @@ from lapweave.core.options import Options, Share
 
 
 def checked(options: Mapping[str, Any], known: Mapping[str, inspect.Parameter]) -> Options:
-    for name in options.keys() - known.keys():
-        raise InputError(unknown("option", name, known))
+    if extra := options.keys() - known.keys():
+        raise InputError(unknown("option", min(extra), known))
     return {name: checked_value(known[name], value) for name, value in options.items()}
 
 
 def checked_value(option: inspect.Parameter, value: Any) -> Any:
     if option.annotation is option.empty:
         return value
-    if (
-        isinstance(value, str)
-        and value.endswith("%")
-        and option.annotation in (Share, Share | None)
-    ):
-        return checked_value(
-            option, checked_value(option.replace(annotation=float), value[:-1]) / 100
-        )
+    is_share = option.annotation in (Share, Share | None)
+    if is_share and isinstance(value, str) and value.endswith("%"):
+        value = checked_value(option.replace(annotation=float), value[:-1]) / 100
     try:
         result = _adapter(option.annotation).validate_python(value)
     except ValidationError as error:
@@ -38,6 +33,4 @@ def checked_value(option: inspect.Parameter, value: Any) -> Any:
     return result
 
 
-@cache
-def _adapter(annotation: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(annotation)
+_adapter = cache(TypeAdapter)

@@ -4,7 +4,8 @@ from typing import Annotated, Any
 
 from annotated_types import Ge, Gt, Le, Lt
 
-Options = dict[str, Any]
+Options = dict[str, Any]  # by name; each method's signature gives their types
+Notes = dict[str, float | str]  # what a fit records beside its metrics
 
 Count = Annotated[int, Ge(1)]
 Positive = Annotated[float, Gt(0), Lt(float("inf"))]

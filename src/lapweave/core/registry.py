@@ -30,7 +30,7 @@ class Facts(TypedDict, total=False):
     bytes_per_point : int, default 0
         The memory that it needs besides.
     max_points : float, default inf
-        On more points its cells fail at once, with a message.
+        On more points it fails at once, with a message.
     records : tuple of str, default ()
         The keys of its notes that figures and claims may name as a `metric`.
     """
@@ -101,7 +101,12 @@ def regularizer(
     weight_options : tuple of str, default ()
         The options that turn distances into edge weights, and so mean nothing for a given graph.
     **facts
-        See `Facts`.
+        `dense_up_to`, `bytes_per_point`, `max_points` and `records`; see `Facts`.
+
+    Returns
+    -------
+    callable
+        A decorator that registers the function, and returns it unchanged.
 
     Examples
     --------
@@ -114,6 +119,8 @@ def regularizer(
     ...     return laplacian(W.maximum(W.T))
     >>> build_matrix("unweighted", [[0], [1], [3]], k=1).diagonal()
     array([1., 2., 1.])
+    >>> from lapweave.core.registry import unregister
+    >>> unregister("unweighted")
     """
     own = {"takes_graph": takes_graph, "weight_options": weight_options}
     return _registering(name, "regularizer", **own, **facts)
@@ -124,6 +131,9 @@ def modifier(
 ) -> Callable[[F], F]:
     """Register `function(graph, supervision, *, options)`, which returns a graph for one split.
 
+    `graph` is a `Graph`, and `graph.edited(L)` gives one with another n by n matrix. `supervision`
+    is a `Supervision`. The function's keyword-only parameters are its options.
+
     Parameters
     ----------
     name : str
@@ -133,7 +143,12 @@ def modifier(
     builds_matrices : bool, default False
         Whether it varies the regularizer's options, so that no matrix can be stored beforehand.
     **facts
-        See `Facts`.
+        `dense_up_to`, `bytes_per_point`, `max_points` and `records`; see `Facts`.
+
+    Returns
+    -------
+    callable
+        A decorator that registers the function, and returns it unchanged.
 
     Examples
     --------
@@ -144,6 +159,8 @@ def modifier(
     >>> model = TransductiveClassifier("lap+squared")
     >>> model.fit([[0], [1], [8], [9]], [0, -1, -1, 1]).transduction_
     array([0, 0, 1, 1])
+    >>> from lapweave.core.registry import unregister
+    >>> unregister("squared")
     """
     own = {"takes_pairs": takes_pairs, "builds_matrices": builds_matrices}
     return _registering(name, "modifier", **own, **facts)
@@ -162,22 +179,28 @@ def learner(
 
     `graph.X` is the n by d features and `graph.L` the regularizer's n by n matrix. `y` has n
     labels: each of the classes 0 to c - 1, and -1 for unlabeled points. All three are read-only.
+    The function's keyword-only parameters are its options.
 
     Parameters
     ----------
     name : str
         Its name in a config, as in `lap+name`.
     matrix : {"needed", "optional", "unused"}, default "needed"
-        Whether it uses `graph.L`. If it needs one and no regularizer is named, it gets `lap`'s.
+        Whether it uses `graph.L`. If it does and no regularizer is named, `lap` is used.
     batched : bool, default False
         Whether `y` is splits by n, with a result for each row.
     validate : callable, optional
         `validate(graph, y, settings)` gives each setting's out-of-sample scores on the labeled
-        points, faster than cross-validation would, or None to leave it to that.
+        points, if there is a faster way than cross-validation. It may return None to decline.
     options_of : callable, optional
         If the learner passes `**options` on, the function whose keywords they are.
     **facts
-        See `Facts`.
+        `dense_up_to`, `bytes_per_point`, `max_points` and `records`; see `Facts`.
+
+    Returns
+    -------
+    callable
+        A decorator that registers the function, and returns it unchanged.
 
     Examples
     --------
@@ -189,12 +212,14 @@ def learner(
     >>> model = TransductiveClassifier(learner="one_step", k=1)
     >>> model.fit([[0], [1], [8], [9]], [0, -1, -1, 1]).transduction_
     array([0, 0, 1, 1])
+    >>> from lapweave.core.registry import unregister
+    >>> unregister("one_step")
     """
     own = {"matrix": matrix, "batched": batched, "validate": validate, "options_of": options_of}
     return _registering(name, "learner", **own, **facts)
 
 
-def _registering(name: str, kind: Kind, **traits: Any) -> Callable[[F], F]:
+def _registering(name: str, kind: Kind, **facts: Any) -> Callable[[F], F]:
     def register(function: F) -> F:
         source = inspect.unwrap(function).__code__.co_filename
         if not name.isidentifier():
@@ -202,7 +227,7 @@ def _registering(name: str, kind: Kind, **traits: Any) -> Callable[[F], F]:
         built_in = _built_in().get(name)
         if built_in not in (None, function.__module__):
             raise InputError(f"{source} names a method {name!r}, which lapweave already has")
-        _parts[name] = Part(name, kind, function, source, **traits)
+        _parts[name] = Part(name, kind, function, source, **facts)
         return function
 
     return register
@@ -231,17 +256,22 @@ def find(name: str) -> Part:
     return _parts[name]
 
 
+def unregister(name: str) -> None:
+    """Remove a part that a plugin or an example registered."""
+    del _parts[name]
+
+
 def load_plugins(paths: list[str]) -> None:
     """Run users' files, which register their parts."""
-    homes: dict[str, str] = {}
+    sources: dict[str, str] = {}
     for path in paths:
         before = dict(_parts)
         _run(Path(path))
         for name, part in _parts.items():
             if part is before.get(name) or part.is_built_in:
                 continue
-            if homes.setdefault(name, part.source) != part.source:
-                raise InputError(f"{homes[name]} and {path} both name a method {name!r}")
+            if sources.setdefault(name, part.source) != part.source:
+                raise InputError(f"{sources[name]} and {path} both name a method {name!r}")
             _parts[name] = replace(part, plugin=path)
 
 

@@ -5,7 +5,7 @@ from scipy import sparse, special
 from scipy.sparse.csgraph import connected_components
 
 from lapweave._utils.caching import shared
-from lapweave.core.graph import Points
+from lapweave.core.points import Points
 from lapweave.numerics.arrays import Array, Labels
 
 SIGNIFICANCE = 0.05

@@ -9,13 +9,12 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from lapweave._utils.errors import InputError
-from lapweave.core.fit import Fit
-from lapweave.core.graph import Points
+from lapweave.core.fit import Fit, fill_unreached_rows
 from lapweave.core.labels import MINUS_ONE, encode_labels, is_labeled
 from lapweave.core.method import Method
 from lapweave.core.option_checks import checked
 from lapweave.core.options import Options
-from lapweave.core.unreached import everywhere
+from lapweave.core.points import Points
 from lapweave.estimators.functions import MatrixLike, as_points
 from lapweave.estimators.subgraph import square_subgraph
 from lapweave.numerics.arrays import Array, Labels, as_features
@@ -99,7 +98,7 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
 
         (fit,) = method.fit(points, codes[None], checked(options, method.options))
         self._keep(fit)
-        self.unreached_ = everywhere(fit, points, codes)
+        self.unreached_ = fill_unreached_rows(fit, points.features, codes)
         self._extend = fit.extend
         self.scores_ = fit.scores
         self.transduction_ = self.classes_[np.where(codes >= 0, codes, fit.scores.argmax(axis=1))]

@@ -8,9 +8,10 @@ from scipy import sparse
 
 from lapweave._utils.errors import InputError
 from lapweave.core.fit import decide
-from lapweave.core.graph import Graph, Points
+from lapweave.core.graph import Graph
 from lapweave.core.method import Method
 from lapweave.core.option_checks import checked
+from lapweave.core.points import Points
 from lapweave.core.registry import find
 from lapweave.numerics.arrays import Array, Labels, Matrix, as_edge_weights, as_features, as_matrix
 from lapweave.numerics.definiteness import require_regularizer

@@ -8,7 +8,7 @@ import numpy as np
 
 from lapweave._utils.errors import InputError
 from lapweave._utils.text import legible
-from lapweave.core.graph import Points
+from lapweave.core.points import Points
 from lapweave.data.loading import load
 from lapweave.data.spec import DatasetSpec
 from lapweave.estimators import advice

@@ -1,4 +1,4 @@
-"""The array types that methods share, and the checks that admit users' arrays."""
+"""The array types that methods share, and the checks of users' arrays."""
 
 import warnings
 from collections.abc import Iterator
@@ -51,7 +51,7 @@ def as_matrix(L: Any, what: str) -> Matrix:
 
 
 def as_edge_weights(W: Any) -> sparse.csr_array:
-    """Admit a user's graph: non-negative, without loops, and symmetric."""
+    """Check a user's graph for negative weights, drop its loops and make it symmetric."""
     W = sparse.csr_array(as_matrix(W, "a graph"))
     if W.min() < 0:
         raise InputError("a graph's weights must not be negative")
@@ -68,9 +68,9 @@ def read_only(A: Any) -> Any:
     if A is None:
         return None
     if isinstance(A, np.ndarray):
-        view = A.view()
-        view.flags.writeable = False
-        return view
+        A = A.view()
+        A.flags.writeable = False
+        return A
     if not A.has_canonical_format:  # SciPy would later try to sort it in place
         A = A.copy()
         A.sum_duplicates()
@@ -95,7 +95,14 @@ def one_hot(y: Labels, classes: int | None = None) -> Array:
     return (y[..., None] == np.arange(classes or y.max() + 1)).astype(float)
 
 
+def indicator(groups: Array, count: int | None = None, dtype: type = float) -> sparse.csr_array:
+    """A sparse matrix with a one at (i, g) for the group, or each of the groups, in `groups[i]`."""
+    starts = np.arange(0, groups.size + 1, groups[0].size)
+    shape = None if count is None else (len(groups), count)
+    return sparse.csr_array((np.ones(groups.size, dtype), groups.ravel(), starts), shape)
+
+
 def blocks(rows: int, values_per_row: int) -> Iterator[slice]:
-    """Cut `rows` into runs whose temporary arrays stay small."""
+    """Cut `rows` into slices whose temporary arrays stay small."""
     step = max(1, BLOCK_VALUES // max(1, values_per_row))
     return (slice(start, min(start + step, rows)) for start in range(0, rows, step))

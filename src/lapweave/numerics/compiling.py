@@ -1,4 +1,4 @@
-"""Compiling with numba, under a cache that cannot serve old machine code.
+"""Compiling with numba, with a cache that never serves outdated machine code.
 
 numba's own cache watches only the file that defines a function, though the machine code also holds
 the functions and constants that this file imports.
@@ -50,7 +50,7 @@ def load_cached() -> None:
 
 
 class _CacheFiles:
-    """A file per signature, named by all that its code depends on, so that jobs cannot race."""
+    """Replaces numba's index with a file per signature, named by a hash of the code it holds."""
 
     def __init__(self, dispatcher: Any) -> None:
         function = dispatcher.py_func
@@ -65,10 +65,8 @@ class _CacheFiles:
         path = self._path(key)
         with suppress(OSError):
             if not path.exists():  # one job compiles it, and the others wait for its file
-                lock = self._compiling.enter_context(
-                    (self._folder / f"{self._name}.lock").open("a")
-                )
-                fcntl.lockf(lock, fcntl.LOCK_EX)
+                lock = (self._folder / f"{self._name}.lock").open("a")
+                fcntl.lockf(self._compiling.enter_context(lock), fcntl.LOCK_EX)
         if (entry := _entry(path)) is None:
             return None
         self._compiling.close()
@@ -111,8 +109,8 @@ def _digest(value: Any) -> str:
     return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
 
 
-class _OffTheClock(event.Listener):
-    """numba holds this lock while it compiles or loads code, which is no method's cost."""
+class _PauseTimer(event.Listener):
+    """Keeps the time that numba spends compiling or loading code out of a method's seconds."""
 
     def on_start(self, _: Any) -> None:
         work_seconds.pause()
@@ -121,4 +119,4 @@ class _OffTheClock(event.Listener):
         work_seconds.resume()
 
 
-event.register("numba:compiler_lock", _OffTheClock())
+event.register("numba:compiler_lock", _PauseTimer())

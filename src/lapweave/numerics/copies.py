@@ -9,7 +9,16 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from lapweave.numerics.arrays import BLOCK_VALUES, Array, Features, Labels, read_only
+from lapweave._utils.memory import require_memory
+from lapweave.numerics.arrays import (
+    BLOCK_VALUES,
+    Array,
+    Features,
+    Labels,
+    Matrix,
+    indicator,
+    read_only,
+)
 
 Keys = Callable[[Array, int, int], Array]  # some rows' sort keys, from one place up to another
 
@@ -24,7 +33,7 @@ class Copies:
 
     @classmethod
     def of(cls, X: Features) -> "Copies":
-        """In lexicographic order, which a positive factor or a shift of the features preserves."""
+        """Group X's equal rows, in lexicographic order, which rescaling and shifting preserve."""
         if isinstance(X, np.ndarray):
             ranks = _ranks(lambda rows, start, stop: X[rows, start:stop], *X.shape)
         else:
@@ -39,7 +48,7 @@ class Copies:
 
     @classmethod
     def none(cls, n: int) -> "Copies":
-        """Each of n rows by itself, and in its place."""
+        """n rows that all count as distinct, in their own order."""
         rows = read_only(np.arange(n))
         return cls(rows, rows, read_only(np.ones(n, np.intp)))
 
@@ -52,7 +61,7 @@ class Copies:
         return len(self.first) < len(self.index)
 
     def split_by(self, values: Array) -> "Copies":
-        """Tell apart, and put in order, the copies whose values differ."""
+        """Separate the copies whose `values` differ, and order them by those."""
         return Copies.of(np.column_stack([self.index, values]))
 
     def once(self, values: Features) -> Features:
@@ -65,61 +74,80 @@ class Copies:
 
     def sum(self, values: Array) -> Array:
         """The sum of the rows of `values` over each set of copies."""
-        n = len(self.index)
-        return sparse.csc_array((np.ones(n), self.index, np.arange(n + 1))) @ values
+        return indicator(self.index).T @ values
 
     def mean(self, values: Array) -> Array:
         return self.sum(values) / self.counts[:, None]
 
-    def neighbors_of_rows(
-        self, indices: Array, distances: Array, k: int, of_queries: bool = False
-    ) -> tuple[Array, Array]:
-        """Turn lists of the nearest distinct rows into lists of the k nearest rows.
+    def neighbors_of_rows(self, indices: Array, distances: Array, k: int) -> tuple[Array, Array]:
+        """Turn each distinct row's nearest distinct rows into each row's k nearest rows.
 
         A row's own copies come first. Copies take turns in the lists, so that none becomes a hub.
         """
-        members = np.lexsort([shuffled_positions(len(self.index)), self.index])
+        grouped = np.lexsort([shuffled_positions(len(self.index)), self.index])
         starts = np.cumsum(self.counts) - self.counts
-        sizes = self.counts[indices]
-        if of_queries:
-            asking = turn = np.arange(len(indices))
-        else:
-            asking, turn = self.index, np.argsort(members) - starts[self.index] + 1
-            indices = np.column_stack([np.arange(len(self)), indices])
-            distances = np.column_stack([np.zeros(len(self)), distances])
-            sizes = np.column_stack([self.counts - 1, sizes])
+        turn = np.argsort(grouped) - starts[self.index] + 1
+        sizes = np.column_stack([self.counts - 1, self.counts[indices]])
         ends = np.minimum(np.cumsum(sizes, axis=1), k)
         taken = np.diff(ends, axis=1, prepend=0)
 
         def per_row(values: Array) -> Array:
-            return np.repeat(values.ravel(), taken.ravel()).reshape(-1, k)[asking]
+            return np.repeat(values.ravel(), taken.ravel()).reshape(-1, k)[self.index]
 
-        near, places = per_row(indices), np.arange(k) - per_row(ends - taken) + turn[:, None]
-        return members[starts[near] + places % self.counts[near]], per_row(distances)
+        near = per_row(np.column_stack([np.arange(len(self)), indices]))
+        places = np.arange(k) - per_row(ends - taken) + turn[:, None]
+        distances = per_row(np.column_stack([np.zeros(len(self)), distances]))
+        return grouped[starts[near] + places % self.counts[near]], distances
+
+
+def expand_to_copies(L: Matrix, index: Array, stiffness: float = 100) -> Matrix:
+    """Turn a matrix on the distinct rows into one on all rows; row i is a copy of `index[i]`.
+
+    Its quadratic form is L's on the copies' mean scores, plus each copy's squared distance from
+    that mean, times `stiffness` times L's diagonal. All copies are treated alike, and a Laplacian
+    remains one.
+    """
+    if np.array_equal(index, np.arange(L.shape[0])):
+        return L
+    counts = np.bincount(index).astype(float)
+    entries = counts @ ((L != 0) @ counts + counts) if sparse.issparse(L) else len(index) ** 2
+    what = f"a matrix on all {len(index):,} points, {len(counts):,} of them distinct,"
+    require_memory(36 * entries, what, "use a built-in learner, or remove the repeated rows")
+    diagonal = L.diagonal()
+    coupling = stiffness * np.where(diagonal > 0, diagonal, diagonal.mean() or 1) * (counts > 1)
+    if isinstance(L, np.ndarray):
+        between = L / np.outer(counts, counts)
+    else:
+        between = L.tocoo(copy=True)
+        between.data /= counts[between.row] * counts[between.col]
+        between = between.tocsr()
+    between = between - sparse.diags_array(coupling / counts)
+    return between[index][:, index] + sparse.diags_array(coupling[index])
 
 
 def class_ranks(y: Labels, ranks: Array) -> Array:
     """Each class's place in an order that follows its points' `ranks`, and not its name."""
-    members = [np.sort(ranks[y == label]).tolist() for label in range(y.max() + 1)]
-    return np.argsort(sorted(range(len(members)), key=members.__getitem__))
+    by_class = [np.sort(ranks[y == label]).tolist() for label in range(y.max() + 1)]
+    return np.argsort(sorted(range(len(by_class)), key=by_class.__getitem__))
 
 
 def shuffled_positions(n: int) -> Array:
-    """The last resort among rows that nothing tells apart: unrelated to how a file is sorted."""
+    """A fixed random order, to break remaining ties regardless of how a file is sorted."""
     return np.random.default_rng(0).permutation(n)
 
 
 def _ranks(keys: Keys, n: int, width: int) -> Array:
-    """How many rows sort before each. Only rows that are still tied have further keys read."""
-    ranks, tied, start = np.zeros(n, np.intp), np.arange(n), 0
+    """Count the rows that sort before each, reading further keys only for rows still tied."""
+    ranks, tied = np.zeros(n, np.intp), np.arange(n)
+    start = 0
     while len(tied) and start < width:
         stop = min(width, start + max(1, min(start, BLOCK_VALUES // len(tied))))
         block, before = keys(tied, start, stop), ranks[tied]
-        telling = (block[1:] != block[:-1])[before[1:] == before[:-1]].any(axis=0)
+        differs = (block[1:] != block[:-1])[before[1:] == before[:-1]].any(axis=0)
         start = stop
-        if not telling.any():
+        if not differs.any():
             continue
-        block = block[:, telling]
+        block = block[:, differs]
         order = np.lexsort([*block.T[::-1], before])
         tied, block = tied[order], block[order]
         old_run = np.r_[True, before[1:] != before[:-1]]
@@ -144,8 +172,7 @@ def _sparse_keys(X: sparse.csr_array) -> Keys:
 
     def keys(rows: Array, start: int, stop: int) -> Array:
         places = X.indptr[rows, None] + np.arange(start, stop)
-        return entries[np.where(places < X.indptr[rows + 1, None], places, -1)].reshape(
-            len(rows), -1
-        )
+        places[places >= X.indptr[rows + 1, None]] = -1  # past a row's end, the zero keys
+        return entries[places].reshape(len(rows), -1)
 
     return keys

@@ -1,4 +1,4 @@
-"""Admitting a matrix from outside lapweave as a regularizer."""
+"""Checking that a user's or a plugin's matrix is symmetric and positive semi-definite."""
 
 import numpy as np
 from scipy import linalg, sparse
@@ -34,7 +34,7 @@ def _why_indefinite(L: Matrix) -> str | None:
 
 
 def _has_negative_direction(A: Matrix) -> bool:
-    """Certain for a small matrix. In a large one, a faint negative eigenvalue can go unseen."""
+    """Exact for a small matrix. In a large one, a tiny negative eigenvalue can be missed."""
     if A.shape[0] <= FACTORIZE_UP_TO:
         return bool(linalg.lapack.dpotrf(dense(A))[1])
     # Conjugate gradients meet negative curvature as soon as their Krylov space holds any.

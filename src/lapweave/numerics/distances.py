@@ -41,16 +41,12 @@ def total_variance(X: Features) -> float:
     return float(np.sum((X.data - mean[X.indices]) ** 2) + zeros @ mean**2) / X.shape[0] or 1.0
 
 
-def inner_products(A: Features, B: Features) -> Array:
-    return dense(A @ B.T)
-
-
 def squared_distances(A: Features, B: Features) -> Array:
-    """All pairs, through inner products."""
+    """From each row of A to each row of B, computed through inner products."""
     if isinstance(A, np.ndarray) and isinstance(B, np.ndarray):
         center = B.mean(axis=0)  # a large offset would cancel the distances' digits
         A, B = (A - center,) * 2 if A is B else (A - center, B - center)
-    D = inner_products(A, B)
+    D = dense(A @ B.T)
     D *= -2
     D += squared_norms(A)[:, None]
     D += squared_norms(B)

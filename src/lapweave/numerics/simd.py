@@ -1,7 +1,7 @@
-"""A numba type for 32 single-precision numbers that move and add as one.
+"""A numba type for a SIMD vector of 32 single-precision numbers. Each position is a "lane".
 
 numba keeps a short loop's sums in memory. A value of this type stays in vector registers, and LLVM
-maps it to whatever the processor has.
+maps it to whatever instructions the processor has.
 """
 
 import operator
@@ -17,16 +17,16 @@ _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
 _BITS = ir.IntType(WIDTH)
 
 
-class Lanes(types.Type):
+class Vector(types.Type):
     pass
 
 
-lanes = Lanes("lanes")
+vector = Vector("vector")
 
 
-@register_model(Lanes)
+@register_model(Vector)
 class _Model(models.PrimitiveModel):
-    def __init__(self, manager: Any, numba_type: Lanes) -> None:
+    def __init__(self, manager: Any, numba_type: Vector) -> None:
         super().__init__(manager, numba_type, _VECTOR)
 
 
@@ -37,12 +37,12 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 @intrinsic
 def load(_: Any, array: Any, offset: Any) -> Any:
-    """The values of a contiguous float32 array from a flat offset on."""
+    """A vector of a contiguous float32 array's values, starting at a flat offset."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, signature, arguments), align=4)
 
-    return lanes(array, types.intp), emit
+    return vector(array, types.intp), emit
 
 
 @intrinsic
@@ -50,18 +50,18 @@ def store(_: Any, array: Any, offset: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
 
-    return types.void(array, types.intp, lanes), emit
+    return types.void(array, types.intp, vector), emit
 
 
 @intrinsic
 def splat(_: Any, number: Any) -> Any:
-    """One number in every lane."""
+    """A vector with this number in every lane."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         first = builder.insert_element(_VECTOR(None), arguments[0], ir.IntType(32)(0))
         return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)(None))
 
-    return lanes(types.float32), emit
+    return vector(types.float32), emit
 
 
 @intrinsic
@@ -72,7 +72,7 @@ def pick(_: Any, bits: Any, if_set: Any, otherwise: Any) -> Any:
         mask = builder.bitcast(arguments[0], ir.VectorType(ir.IntType(1), WIDTH))
         return builder.select(mask, *arguments[1:])
 
-    return lanes(types.uint32, lanes, lanes), emit
+    return vector(types.uint32, vector, vector), emit
 
 
 @intrinsic
@@ -82,25 +82,25 @@ def below(_: Any, left: Any, right: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.bitcast(builder.fcmp_ordered("<", *arguments), _BITS)
 
-    return types.uint32(lanes, lanes), emit
+    return types.uint32(vector, vector), emit
 
 
-def _define(operators: list[Callable[..., Any]], instruction: str) -> None:
+def _define(instruction: str, *operators: Callable[..., Any]) -> None:
     @intrinsic
     def apply(_: Any, left: Any, right: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             return getattr(builder, instruction)(*arguments, flags=["contract"])
 
-        return lanes(lanes, lanes), emit
+        return vector(vector, vector), emit
 
     def typed(left, right):  # type: ignore[no-untyped-def]  # must match the lambda's signature
-        return (lambda left, right: apply(left, right)) if left == right == lanes else None
+        return (lambda left, right: apply(left, right)) if left == right == vector else None
 
     for python_operator in operators:
         overload(python_operator)(typed)
 
 
-_define([operator.add, operator.iadd], "fadd")
-_define([operator.sub], "fsub")
-_define([operator.mul], "fmul")
-_define([operator.truediv], "fdiv")
+_define("fadd", operator.add, operator.iadd)
+_define("fsub", operator.sub)
+_define("fmul", operator.mul)
+_define("fdiv", operator.truediv)

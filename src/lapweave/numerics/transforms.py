@@ -1,4 +1,8 @@
-"""Fitted maps of features, dense or sparse. They apply to new rows as to the fitted ones."""
+"""Fitted maps of features, dense or sparse, which treat new rows as they did the fitted ones.
+
+A transform is any function from rows to rows, and `Chain` composes them. Feature scaling, the
+projections of the baselines and the models of `auto` are all built from these.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass

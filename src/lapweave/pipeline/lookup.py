@@ -13,7 +13,7 @@ from lapweave._utils.errors import InputError
 from lapweave.config.formatting import as_text
 from lapweave.core.options import Options
 from lapweave.numerics.arrays import Matrix
-from lapweave.numerics.lifting import lifted
+from lapweave.numerics.copies import expand_to_copies
 from lapweave.pipeline.plan import LAST_RUN, Plan
 from lapweave.pipeline.store import hdf5
 from lapweave.pipeline.store.matrices import read_matrix
@@ -60,7 +60,7 @@ def load_matrix(
     L, nodes = read_matrix(*_the_one(found, options, f"matrix of {method} on {dataset}"))
     if L is None:
         raise InputError(f"there is no repeat {repeat}")
-    return L if nodes is None else lifted(L, nodes)
+    return L if nodes is None else expand_to_copies(L, nodes)
 
 
 def load_predictions(

@@ -1,4 +1,4 @@
-"""Judging and choosing: metrics, folds, cross-validation and tuning.
+"""Model selection: metrics, folds, cross-validation, and tuning on the labeled points alone.
 
-A new metric is a function in `metrics.py`, listed in its `METRICS`.
+A new metric is a function in `metrics.py`, listed in `METRICS` there.
 """

@@ -1,15 +1,17 @@
-"""Folds for cross-validation."""
+"""Folds for cross-validation. Each is an array of the positions that it holds out."""
 
 import numpy as np
 
-from lapweave.numerics.arrays import Array, Labels
+from lapweave.numerics.arrays import UNLABELED, Array, Labels
 from lapweave.numerics.copies import class_ranks
 
 FOLDS = 5
+STACKING_FOLDS = 10
+LEAVE_ONE_OUT_UP_TO = 20
 
 
 def stratified_folds(y: Labels, count: int = FOLDS, ranks: Array | None = None) -> list[Array]:
-    """Deal the points out class by class, so that each fold mirrors the whole.
+    """Deal the points out class by class, so that each fold has the classes' shares.
 
     Given their `Points.ranks`, the folds depend on neither the rows' order nor the classes' names.
     """
@@ -19,3 +21,23 @@ def stratified_folds(y: Labels, count: int = FOLDS, ranks: Array | None = None) 
         shuffled = np.lexsort([y, ranks])[shuffled]
     dealt = shuffled[np.argsort(y[shuffled], kind="stable")]
     return [np.sort(dealt[fold::count]) for fold in range(min(count, len(y)))]
+
+
+def stacking_folds(y: Labels, scores: Array) -> list[Array]:
+    """Folds stratified by class and by score, so that neither row order nor class names matter.
+
+    A class's only label cannot be predicted without itself, and goes in no fold.
+    """
+    own, counts = scores[np.arange(len(y)), y], np.bincount(y)
+    order = np.lexsort((own, (np.bincount(y, own) / counts)[y]))
+    order = order[counts[y[order]] > 1]
+    count = len(order) if len(order) <= LEAVE_ONE_OUT_UP_TO else STACKING_FOLDS
+    return [order[fold::count] for fold in range(count)]
+
+
+def without_each_fold(y: Labels, folds: list[Array]) -> Labels:
+    """A row of labels for each fold, with that fold unlabeled."""
+    Y = np.tile(y, (len(folds), 1))
+    for labels, fold in zip(Y, folds, strict=True):
+        labels[fold] = UNLABELED
+    return Y

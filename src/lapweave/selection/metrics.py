@@ -1,4 +1,9 @@
-"""How well scores agree with true labels."""
+"""How well scores agree with true labels.
+
+To add a metric, write a function `(truth, scores, classes) -> float` and list it in `METRICS`,
+under the name that a config will use. `truth` has m labels, `scores` is m by c, and `classes` has
+the label of each column. Tuning needs values that are not negative, and higher for better.
+"""
 
 from collections.abc import Callable
 
@@ -16,25 +21,25 @@ def accuracy(truth: Labels, scores: Array, classes: Array) -> float:
 
 
 def macro_f1(truth: Labels, scores: Array, classes: Array) -> float:
-    predicted, size = decide(scores, classes), max(truth.max(), classes.max()) + 1
+    predicted = decide(scores, classes)
+    size = max(truth.max(), classes.max()) + 1
     right = np.bincount(truth[predicted == truth], minlength=size)
-    both = np.bincount(truth, minlength=size) + np.bincount(
-        predicted[predicted >= 0], minlength=size
-    )
+    both = np.bincount(np.r_[truth, predicted[predicted >= 0]], minlength=size)
     return float(np.mean(2 * right[both > 0] / both[both > 0]))
 
 
 def average_precisions(
     truth: Labels, scores: Array, classes: Array, eleven_point: bool = False
 ) -> dict[int, float]:
-    """The AP of each class in `truth`: uninterpolated, or in PASCAL VOC 2007's 11-point form."""
+    """For each class in `truth`: uninterpolated, or in PASCAL VOC 2007's 11-point form."""
     present = np.unique(truth)
     S = np.zeros((len(present), len(truth)))  # a class without labels ranks all points alike
     known = np.isin(present, classes)
     S[known] = scores.T[np.searchsorted(classes, present[known])]
     order = np.argsort(-S, axis=1)
-    S, found = np.take_along_axis(S, order, 1), np.cumsum(truth[order] == present[:, None], axis=1)
-    # Tied scores are one threshold, which only the last of them stands for.
+    S = np.take_along_axis(S, order, 1)
+    found = np.cumsum(truth[order] == present[:, None], axis=1)
+    # Tied scores make one threshold, counted at the last of them.
     threshold = np.diff(S, axis=1, append=-np.inf) != 0
     precision = threshold * found / np.arange(1, len(truth) + 1)
     recall = np.maximum.accumulate(threshold * found, axis=1) / found[:, -1:]

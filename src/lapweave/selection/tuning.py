@@ -9,9 +9,9 @@ import numpy as np
 
 from lapweave._utils.errors import FATAL, is_repeatable
 from lapweave.core.constraints import Pairs
-from lapweave.core.graph import Points
 from lapweave.core.method import Method
 from lapweave.core.options import Options
+from lapweave.core.points import Points
 from lapweave.numerics.arrays import Array, Labels
 from lapweave.selection.cross_validation import validation_scores
 from lapweave.selection.metrics import Metric, mean_average_precision
@@ -22,19 +22,17 @@ Grid = Mapping[str, Sequence[Any]]
 @dataclass(frozen=True)
 class Choice:
     options: Options
-    quality: float = -1  # on the points that it was chosen on, so optimistic
-    ranking: float = -1  # breaks ties, which accuracy on a few labels has many of
+    quality: float = -1  # the metric on the points that chose it, and so optimistic
+    tie_break: float = -1  # mean average precision, since accuracy on a few labels often ties
     failure: BaseException | None = None
 
 
 def settings_of(grid: Grid) -> list[Options]:
-    """Every combination, from the grid's middle outward: the first of equals is the mildest."""
-    spots = product(*(range(len(values)) for values in grid.values()))
-    middle = [(len(values) - 1) / 2 for values in grid.values()]
-    ordered = sorted(
-        spots, key=lambda spot: sum((i - m) ** 2 for i, m in zip(spot, middle, strict=True))
-    )
-    return [{name: grid[name][i] for name, i in zip(grid, spot, strict=True)} for spot in ordered]
+    """Every combination, from the grid's middle outward, so that ties go to the least extreme."""
+    sizes = [len(values) for values in grid.values()]
+    middle = (np.array(sizes) - 1) / 2
+    positions = sorted(product(*map(range, sizes)), key=lambda at: np.sum((at - middle) ** 2))
+    return [{name: grid[name][i] for name, i in zip(grid, at, strict=True)} for at in positions]
 
 
 def tune(
@@ -47,7 +45,11 @@ def tune(
     pairs: Sequence[Pairs | None] = (),
     by_axis: bool = False,
 ) -> list[Choice]:
-    """Choose for each row of labels. `by_axis`: the learner's options together, others alone."""
+    """Choose the best options on the grid for each row of labels in Y.
+
+    With `by_axis` it is a coordinate search: first the learner's options together, then each other
+    option alone, and then the learner's again.
+    """
     own = {name: values for name, values in grid.items() if name in method.learner.options}
     others = {name: values for name, values in grid.items() if name not in own}
     pairs = pairs or [None] * len(Y)
@@ -56,9 +58,8 @@ def tune(
         found: list[list[Choice]] = [[] for _ in Y]
         for matrix_options in settings_of(outer):  # outermost, so that the splits share each matrix
             for choices, start, y, given in zip(found, starts, Y, pairs, strict=True):
-                settings = [
-                    start.options | matrix_options | setting for setting in settings_of(inner)
-                ]
+                fixed = start.options | matrix_options
+                settings = [fixed | setting for setting in settings_of(inner)]
                 if start.failure and not is_repeatable(start.failure):
                     choices.append(start)
                     continue
@@ -72,7 +73,7 @@ def tune(
                     raise
                 except (Exception, SystemExit) as error:
                     choices.append(Choice(start.options, failure=error))
-        return [max(choices, key=_standing) for choices in found]
+        return [max(choices, key=_merit) for choices in found]
 
     if not by_axis:
         return search([Choice(options)] * len(Y), others, own)
@@ -83,28 +84,28 @@ def tune(
 
 
 def can_validate(y: Labels) -> bool:
-    """A class's only label cannot be predicted from the others, so it says nothing of a setting."""
+    """Whether some class has two labels. A class's only label cannot be held out."""
     return bool(np.bincount(y[y >= 0]).max(initial=0) > 1)
 
 
-def _standing(choice: Choice) -> tuple[bool, float, float]:
-    """A setting that fails loses, unless its failure may pass: it might have won."""
-    is_in_doubt = choice.failure is not None and not is_repeatable(choice.failure)
-    return is_in_doubt, choice.quality, choice.ranking
+def _merit(choice: Choice) -> tuple[bool, float, float]:
+    """A failed setting ranks last, but a transient failure ranks first, so that it is reported."""
+    is_transient = choice.failure is not None and not is_repeatable(choice.failure)
+    return is_transient, choice.quality, choice.tie_break
 
 
 def _best(settings: list[Options], scores: list[Array], y: Labels, metric: Metric) -> Choice:
     classes, truth = np.unique(y[y >= 0], return_inverse=True)
     rows = np.bincount(truth)[truth] > 1
 
-    def judged(metric: Metric, S: Array) -> float:
+    def measured(metric: Metric, S: Array) -> float:
         if not np.isfinite(S).all():
             return -1
         return round(metric(truth[rows], S[rows], np.arange(len(classes))), 12)
 
-    qualities = [judged(metric, S) for S in scores]
+    qualities = [measured(metric, S) for S in scores]
     if (top := max(qualities)) < 0:
         raise ArithmeticError("no setting on the grid gave finite scores")
     tied = [place for place, quality in enumerate(qualities) if quality == top]
-    choices = (Choice(settings[i], top, judged(mean_average_precision, scores[i])) for i in tied)
-    return max(choices, key=lambda choice: choice.ranking)
+    choices = (Choice(settings[i], top, measured(mean_average_precision, scores[i])) for i in tied)
+    return max(choices, key=lambda choice: choice.tie_break)

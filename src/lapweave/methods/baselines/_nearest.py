@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from lapweave.core.fit import Fit
-from lapweave.core.graph import Points
+from lapweave.core.points import Points
 from lapweave.methods.baselines._projections import Projection
 from lapweave.numerics.arrays import Array, Features, Labels, blocks, one_hot
 from lapweave.numerics.copies import class_ranks
 from lapweave.numerics.distances import TIE, squared_distances, squared_norms
+from lapweave.numerics.transforms import Chain
 
-LEAD = 1e-13
+WINNING_MARGIN = 1e-13
 ROUNDING = 1e-14  # of a distance through inner products, relative to the squared norms
 
 
@@ -25,13 +26,9 @@ class NearestLabel:
     labeled: Features  # class by class, each distinct row once
     starts: Array  # where each class begins
     votes: Array  # how many labeled copies each row stands for
-    precedence: Array
-    projection: Projection | None
+    precedence: Array  # an order of the classes that does not depend on their names
 
-    def __call__(self, X: Features) -> Array:
-        return self.scores(self.projection(X) if self.projection else X)
-
-    def scores(self, Z: Features) -> Array:
+    def __call__(self, Z: Features) -> Array:
         scores = np.empty((Z.shape[0], len(self.starts)))
         center = self.labeled.mean(axis=0) if isinstance(self.labeled, np.ndarray) else 0
         norms = squared_norms(self.labeled - center)
@@ -46,19 +43,21 @@ class NearestLabel:
             winner[tied] = np.argmax(votes * len(self.starts) - self.precedence, axis=1)
             by_class = np.where(by_class <= limit, nearest, by_class)
             unit = 2 * by_class.max(axis=1, keepdims=True) + 1e-300
-            # The winner's lead must survive the rounding of the division.
-            scores[part] = 1 - by_class / unit + LEAD * one_hot(winner, len(self.starts))
+            # The winner's margin must survive the rounding of the division.
+            scores[part] = 1 - by_class / unit + WINNING_MARGIN * one_hot(winner, len(self.starts))
         return scores
 
 
 def nearest_label(points: Points, y: Labels, projection: Projection | None = None) -> Fit:
     Z = points.X if projection is None else np.ascontiguousarray(projection.projected)
-    copies, rows = points.plain.copies, np.flatnonzero(y >= 0)
+    copies = points.plain.copies
+    rows = np.flatnonzero(y >= 0)
     ranks = copies.index[rows]
     pairs, votes = np.unique(np.c_[y[rows], ranks], axis=0, return_counts=True)
     starts = np.searchsorted(pairs[:, 0], np.arange(y.max() + 1))
-    classifier = NearestLabel(
-        Z[copies.first[pairs[:, 1]]], starts, votes, class_ranks(y[rows], ranks), projection
-    )
-    notes = {} if projection is None else {"dimensions": projection.axes.shape[1]}
-    return Fit(copies.spread(classifier.scores(copies.once(Z))), classifier, notes)
+    labeled = Z[copies.first[pairs[:, 1]]]
+    classifier = NearestLabel(labeled, starts, votes, class_ranks(y[rows], ranks))
+    scores = copies.spread(classifier(copies.once(Z)))
+    if projection is None:
+        return Fit(scores, classifier)
+    return Fit(scores, Chain((projection, classifier)), {"dimensions": projection.axes.shape[1]})

@@ -1,4 +1,7 @@
-"""Coordinates in which points are near if a path of short steps joins them."""
+"""Multidimensional scaling of ρ-path distances (Chapelle and Zien 2005).
+
+In these coordinates, points are near if a path of short steps joins them.
+"""
 
 import numpy as np
 from scipy import linalg
@@ -8,7 +11,7 @@ from scipy.spatial.distance import squareform
 from lapweave._utils.caching import shared
 from lapweave._utils.errors import InputError
 from lapweave._utils.memory import require_memory
-from lapweave.core.graph import Points
+from lapweave.core.points import Points
 from lapweave.numerics.arrays import Array
 from lapweave.numerics.compiling import compiled
 from lapweave.numerics.distances import squared_distances
@@ -42,10 +45,8 @@ def path_distances(points: Points, rho: float, k: int | None) -> Array:
     elif rho == 0:
         D = D if k is None else _shortest_paths(D)
     else:
-        if (
-            rho * hierarchy.linkage(squareform(np.nan_to_num(D, posinf=0), checks=False))[-1, 2]
-            > 700
-        ):
+        tree = hierarchy.linkage(squareform(np.nan_to_num(D, posinf=0), checks=False))
+        if rho * tree[-1, 2] > 700:  # the longest step that any path needs
             raise InputError(f"rho={rho} overflows on this data; use .inf, which is its limit")
         with np.errstate(over="ignore"):  # no shortest path takes such an edge
             D = np.log1p(_shortest_paths(np.expm1(rho * D))) / rho

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lapweave._utils.caching import shared
-from lapweave.core.graph import Points
+from lapweave.core.points import Points
 from lapweave.numerics.arrays import Array, dense
 from lapweave.numerics.transforms import Linear, principal_axes
 

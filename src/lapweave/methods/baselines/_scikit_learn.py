@@ -11,6 +11,7 @@ import numpy as np
 from lapweave._utils.errors import InputError
 from lapweave.core.fit import Fit
 from lapweave.core.graph import Graph
+from lapweave.core.options import Notes
 from lapweave.core.registry import Part
 from lapweave.numerics.arrays import UNLABELED, Array, Features, Labels, one_hot
 
@@ -19,7 +20,7 @@ TRIAL_ROWS = 200
 
 
 @cache
-def adopt(path: str) -> Part:
+def as_learner(path: str) -> Part:
     from sklearn.base import ClassifierMixin
 
     try:
@@ -37,7 +38,7 @@ def adopt(path: str) -> Part:
             rows = np.arange(len(y)) if every_row else np.flatnonzero(y >= 0)
             model = estimator(**seeded | options).fit(graph.X[rows], y[rows])
             scorer = Scorer(model, y.max() + 1)
-            notes = {"fitted_on": "all rows" if every_row else "labeled rows"}
+            notes: Notes = {"fitted_on": "all rows" if every_row else "labeled rows"}
             if every_row and hasattr(model, "label_distributions_"):
                 return Fit(np.nan_to_num(model.label_distributions_), scorer, notes)
             return Fit(scorer(graph.X), scorer, notes)

@@ -3,8 +3,9 @@ from scipy import linalg
 
 from lapweave._utils.caching import shared
 from lapweave.core.fit import Fit
-from lapweave.core.graph import Graph, Points
+from lapweave.core.graph import Graph
 from lapweave.core.options import Count
+from lapweave.core.points import Points
 from lapweave.core.registry import learner
 from lapweave.methods.baselines._nearest import nearest_label
 from lapweave.methods.baselines._projections import Projection, principal_components
@@ -25,7 +26,8 @@ def discriminant_nearest_neighbor(
 
 @shared(keep=32)
 def _discriminants(points: Points, labels: bytes) -> Projection:
-    y, start = np.frombuffer(labels, np.intp), principal_components(points)
+    y = np.frombuffer(labels, np.intp)
+    start = principal_components(points)
     Z, Q = start.projected[y >= 0], one_hot(y[y >= 0])
     Z -= Z.mean(axis=0)
     # The scatter within classes is singular past l - c dimensions.

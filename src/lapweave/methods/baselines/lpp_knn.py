@@ -1,10 +1,13 @@
+"""Locality preserving projections (He and Niyogi 2003)."""
+
 import numpy as np
 from scipy import linalg
 
 from lapweave._utils.caching import shared
 from lapweave.core.fit import Fit
-from lapweave.core.graph import Graph, Points
+from lapweave.core.graph import Graph
 from lapweave.core.options import Count, Positive
+from lapweave.core.points import Points
 from lapweave.core.registry import learner
 from lapweave.methods.baselines._nearest import nearest_label
 from lapweave.methods.baselines._projections import Projection, principal_components
@@ -28,9 +31,8 @@ def locality_nearest_neighbor(
     space any labeling of the neighbor graph can be fitted, noise included.
     """
     projection = _locality_preserving(graph.points, k, t)
-    return nearest_label(
-        graph.points, y, projection.first(n_components or projection.axes.shape[1])
-    )
+    count = n_components or projection.axes.shape[1]
+    return nearest_label(graph.points, y, projection.first(count))
 
 
 @shared()

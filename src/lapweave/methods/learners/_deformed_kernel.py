@@ -1,15 +1,15 @@
-"""The algebra that the kernel learners share.
+"""Manifold regularization (Belkin, Niyogi and Sindhwani 2006), which the kernel learners share.
 
 Each minimizes (1/l) Σ loss(y_i f_i) + γ_A ‖f‖² + (γ_I / n²) fᵀLf. That is a supervised problem on
 the labeled points with the deformed kernel K (I + rLK)⁻¹, where r = γ_I / (γ_A n²). With K = RRᵀ
 and RᵀLR = U diag(s) Uᵀ, the deformed kernel is Φ diag(1 / (1 + rs)) Φᵀ for Φ = RU, so one
-decomposition serves every γ, split and fold.
+decomposition serves every γ, split and fold. The deformed kernel is from Sindhwani, Niyogi and
+Belkin (2005).
 """
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -19,23 +19,18 @@ from lapweave._utils.caching import shared
 from lapweave._utils.errors import InputError
 from lapweave._utils.memory import require_memory
 from lapweave.core.fit import Fit
-from lapweave.core.graph import Graph, Points
-from lapweave.core.options import Count, NonNegative, Options, Positive
-from lapweave.methods.kernels import (
-    EXACT_UP_TO,
-    LANDMARKS,
-    Coordinates,
-    KernelName,
-    Similarity,
-    coordinates,
-)
-from lapweave.numerics.arrays import Array, Features, Labels, blocks, one_hot
+from lapweave.core.graph import Graph
+from lapweave.core.options import Count, NonNegative, Notes, Options, Positive
+from lapweave.core.points import Points
+from lapweave.core.registry import F, Facts, learner
+from lapweave.methods.learners import _kernel_coordinates as kernels
+from lapweave.numerics.arrays import Array, Labels, blocks, one_hot
 from lapweave.numerics.distances import squared_norms
 from lapweave.selection.folds import stratified_folds
 
-# A loss as a function of a kernel, ±1 targets and falling ridges l·γ_A, that yields for each ridge
-# the weights on the labeled points, the intercepts and whether they converged.
-Path = Callable[[Array, Array, Sequence[float]], Iterable[tuple[Array, Array, bool]]]
+# A loss's regularization path. Given a kernel, ±1 targets and decreasing ridges l·γ_A, it yields
+# for each ridge the weights on the labeled points, the intercepts, and whether they converged.
+LossPath = Callable[[Array, Array, Sequence[float]], Iterable[tuple[Array, Array, bool]]]
 
 DEFAULT_GAMMA_A = 1e-6
 DEFAULT_DEFORMATION = 100
@@ -43,7 +38,9 @@ DEFAULT_DEFORMATION = 100
 
 @dataclass(frozen=True, eq=False)
 class Deformation:
-    coordinates: Coordinates
+    """The eigendecomposition RᵀLR = U diag(s) Uᵀ. Without a graph, s is zero and U is None."""
+
+    coordinates: kernels.Coordinates
     s: Array
     U: Array | None
 
@@ -54,6 +51,8 @@ class Deformation:
 
 @dataclass(frozen=True)
 class Setting:
+    """A deformed kernel and its ridge, for one choice of the options."""
+
     deformation: Deformation
     r: float
     gamma_a: float
@@ -66,19 +65,9 @@ class Setting:
         """The function Φ w + intercept."""
         coordinates, U = self.deformation.coordinates, self.deformation.U
         w = w if U is None else U @ w
-        extend = Expansion(coordinates.similarity, coordinates.expansion(w), intercept)
-        notes = {"landmarks": coordinates.landmarks} if coordinates.landmarks else {}
+        extend = coordinates.expansion(w, intercept)
+        notes: Notes = {"landmarks": coordinates.landmarks} if coordinates.landmarks else {}
         return Fit(coordinates.nodes.spread(coordinates.R @ w + intercept), extend, notes)
-
-
-@dataclass(frozen=True)
-class Expansion:
-    similarity: Similarity
-    weights: Array
-    intercept: Array
-
-    def __call__(self, X: Features) -> Array:
-        return self.similarity.times(X, self.weights) + self.intercept
 
 
 def setting_of(
@@ -86,18 +75,19 @@ def setting_of(
     *,
     gamma_a: Positive | None = None,
     gamma_i: NonNegative | None = None,
-    kernel: KernelName = "rbf",
+    kernel: kernels.KernelName = "rbf",
     gamma: Positive | None = None,
     gamma_scale: Positive = 1.0,
     landmarks: Count | None = None,
     exact: bool = False,
 ) -> Setting:
+    """Resolve the options. The keywords here are those of every kernel learner."""
     n = len(graph.points)
-    if landmarks is None and len(graph.points.plain.nodes) > EXACT_UP_TO and not exact:
-        landmarks = LANDMARKS
-    basis = coordinates(graph.points, kernel, gamma, gamma_scale, landmarks)
+    if landmarks is None and len(graph.points.plain.nodes) > kernels.EXACT_UP_TO and not exact:
+        landmarks = kernels.LANDMARKS
+    basis = kernels.coordinates(graph.points, kernel, gamma, gamma_scale, landmarks)
     if kernel == "precomputed" and graph.regularizer and graph.edit is None:
-        graph = graph.on(_in_kernel_space(basis))  # a kernel's rows are no features
+        graph = graph.on(_in_kernel_space(basis))  # neighbors by the kernel's own distance
     size = 1.0 if kernel == "rbf" else float(basis.nodes.spread(squared_norms(basis.R)).mean())
     gamma_a = DEFAULT_GAMMA_A * size if gamma_a is None else gamma_a
     if graph.regularizer is None or gamma_i == 0:
@@ -110,18 +100,24 @@ def setting_of(
     return Setting(_deformation(graph, basis), float(f"{r:.13e}"), gamma_a)
 
 
+def kernel_learner(name: str, validate: Callable[..., Any]) -> Callable[[F], F]:
+    """`learner`, with the options and the needs for memory that the kernel learners share."""
+    memory: Facts = {"dense_up_to": kernels.EXACT_UP_TO, "bytes_per_point": 20 * kernels.LANDMARKS}
+    return learner(name, matrix="optional", validate=validate, options_of=setting_of, **memory)
+
+
 @shared()
-def _in_kernel_space(basis: Coordinates) -> Points:
+def _in_kernel_space(basis: kernels.Coordinates) -> Points:
     return Points(basis.nodes.spread(basis.R))
 
 
 @shared()
-def _undeformed(basis: Coordinates) -> Deformation:
+def _undeformed(basis: kernels.Coordinates) -> Deformation:
     return Deformation(basis, np.zeros(basis.R.shape[1]), None)
 
 
 @shared(keep=2)
-def _deformation(graph: Graph, basis: Coordinates) -> Deformation:
+def _deformation(graph: Graph, basis: kernels.Coordinates) -> Deformation:
     L, R = graph.matrix, basis.R
     if not np.array_equal(graph.nodes.index, basis.nodes.index):
         R = basis.at(graph.nodes.first)
@@ -145,10 +141,11 @@ def gram(phi: Array, setting: Setting) -> Array:
     return root @ root.T
 
 
-def fit_loss(path: Path, graph: Graph, y: Labels, options: Options) -> Fit:
+def fit_loss(path: LossPath, graph: Graph, y: Labels, options: Options) -> Fit:
     if y.max() == 0:
         raise InputError("this learner needs labels of at least two classes")
-    setting, rows = setting_of(graph, **options), np.flatnonzero(y >= 0)
+    setting = setting_of(graph, **options)
+    rows = np.flatnonzero(y >= 0)
     phi = setting.deformation.phi(rows)
     ((A, b, converged),) = path(gram(phi, setting), targets(y[rows]), [len(rows) * setting.gamma_a])
     if not converged:
@@ -159,7 +156,7 @@ def fit_loss(path: Path, graph: Graph, y: Labels, options: Options) -> Fit:
 def kernels_on(
     rows: Array, graph: Graph, settings: Sequence[Options]
 ) -> Iterator[tuple[Array, list[int], Array]]:
-    """Each distinct deformed kernel on `rows`, the settings that use it, and their falling γ_A."""
+    """Each distinct deformed kernel on `rows`, the settings that use it, and their γ_A, descending."""
     users: dict[Any, list[tuple[float, int]]] = defaultdict(list)
     for index, options in enumerate(settings):
         setting = setting_of(graph, **options)
@@ -171,7 +168,7 @@ def kernels_on(
 
 
 def grid_scores(
-    path: Path, graph: Graph, y: Labels, settings: Sequence[Options], held_out: Sequence[Array]
+    path: LossPath, graph: Graph, y: Labels, settings: Sequence[Options], held_out: Sequence[Array]
 ) -> Array:
     """Every setting's scores on the labeled points, each from a fit without its part of `held_out`.
 
@@ -190,10 +187,6 @@ def grid_scores(
     return scores
 
 
-def cross_validation(path: Path) -> Callable[..., Array]:
-    return partial(_cross_validate, path)
-
-
-def _cross_validate(path: Path, graph: Graph, y: Labels, settings: Sequence[Options]) -> Array:
+def cross_validate(path: LossPath, graph: Graph, y: Labels, settings: Sequence[Options]) -> Array:
     folds = stratified_folds(y[y >= 0], ranks=graph.points.ranks[y >= 0])
     return grid_scores(path, graph, y, settings, folds)

@@ -1,4 +1,4 @@
-"""Kernel least squares."""
+"""Kernel least squares, which with a graph is LapRLS (Belkin, Niyogi and Sindhwani 2006)."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -8,9 +8,8 @@ import numpy as np
 from lapweave.core.fit import Fit
 from lapweave.core.graph import Graph
 from lapweave.core.options import Options
-from lapweave.core.registry import learner
-from lapweave.methods.kernels import EXACT_UP_TO, KERNEL_FACTS
-from lapweave.methods.learners._deformed_kernel import fit_loss, kernels_on, setting_of, targets
+from lapweave.methods.learners import _deformed_kernel as deformed
+from lapweave.methods.learners._kernel_coordinates import EXACT_UP_TO
 from lapweave.numerics.arrays import Array, Labels
 
 
@@ -28,9 +27,9 @@ def leave_one_out(graph: Graph, y: Labels, settings: Sequence[Options]) -> Array
     rows = np.flatnonzero(y >= 0)
     if len(rows) > EXACT_UP_TO:
         return None
-    T = targets(y[rows])
+    T = deformed.targets(y[rows])
     scores = np.empty((len(settings), *T.shape))
-    for K, indices, gammas in kernels_on(rows, graph, settings):
+    for K, indices, gammas in deformed.kernels_on(rows, graph, settings):
         values, V = _spectrum(K)
         rotated, squares = V.T @ T, V**2
         for index, gamma_a in zip(indices, gammas, strict=True):
@@ -44,14 +43,16 @@ def leave_one_out(graph: Graph, y: Labels, settings: Sequence[Options]) -> Array
     return scores
 
 
-@learner("kls", matrix="optional", validate=leave_one_out, options_of=setting_of, **KERNEL_FACTS)
+@deformed.kernel_learner("kls", validate=leave_one_out)
 def kernel_least_squares(graph: Graph, y: Labels, **options: Any) -> Fit:
     """Fit a kernel expansion to ±1 targets by least squares. It predicts new points."""
-    setting, rows = setting_of(graph, **options), np.flatnonzero(y >= 0)
+    setting = deformed.setting_of(graph, **options)
+    rows = np.flatnonzero(y >= 0)
     if len(rows) <= len(setting.shrinkage):
-        return fit_loss(squared_path, graph, y, options)
+        return deformed.fit_loss(squared_path, graph, y, options)
     # With more labels than coordinates, the normal equations are the smaller system.
-    root, T = np.sqrt(setting.shrinkage), targets(y[rows])
+    root = np.sqrt(setting.shrinkage)
+    T = deformed.targets(y[rows])
     Z = setting.deformation.phi(rows)
     Z *= root
     ((w, b, _),) = squared_path(Z.T @ Z, Z.T @ T, [len(rows) * setting.gamma_a])
@@ -59,6 +60,6 @@ def kernel_least_squares(graph: Graph, y: Labels, **options: Any) -> Fit:
 
 
 def _spectrum(K: Array) -> tuple[Array, Array]:
-    # NumPy's, like the products around it: SciPy's BLAS has its own threads, which would compete.
+    # Not SciPy's `eigh`, whose BLAS has its own threads, which would compete with NumPy's.
     values, V = np.linalg.eigh(K)
     return np.maximum(values, 0), V

@@ -8,9 +8,7 @@ import numpy as np
 
 from lapweave.core.fit import Fit
 from lapweave.core.graph import Graph
-from lapweave.core.registry import learner
-from lapweave.methods.kernels import KERNEL_FACTS
-from lapweave.methods.learners._deformed_kernel import cross_validation, fit_loss, setting_of
+from lapweave.methods.learners._deformed_kernel import cross_validate, fit_loss, kernel_learner
 from lapweave.numerics.arrays import Array, Labels
 from lapweave.numerics.compiling import compiled
 
@@ -32,13 +30,7 @@ def logistic_path(
         yield A.T.copy(), np.zeros(len(A)), converged
 
 
-@learner(
-    "logistic",
-    matrix="optional",
-    validate=cross_validation(logistic_path),
-    options_of=setting_of,
-    **KERNEL_FACTS,
-)
+@kernel_learner("logistic", validate=partial(cross_validate, logistic_path))
 def logistic_regression(graph: Graph, y: Labels, **options: Any) -> Fit:
     """Fit a kernel expansion with the logistic loss. It predicts new points."""
     return fit_loss(partial(logistic_path, tolerance=1e-5), graph, y, options)
@@ -67,7 +59,7 @@ def _newton(K: Array, t: Array, C: float, a: Array, tolerance: float) -> bool:
         while not trial <= value:
             length /= 2
             trial = _objective(t, C, a + length * da, f + length * df)
-            if length < 1e-8:  # rounding has the last word
+            if length < 1e-8:  # the objective is flat to rounding
                 return bool(np.abs(df).max() < 1e-2)
         a += length * da
         f, value = f + length * df, trial

@@ -12,10 +12,10 @@ from lapweave.core.graph import Graph
 from lapweave.core.registry import learner
 from lapweave.numerics.arrays import Array, Labels
 from lapweave.numerics.copies import Copies
-from lapweave.numerics.solvers.solve import solve_unanchored
-from lapweave.numerics.solvers.system import Sources, System
+from lapweave.numerics.solvers.solve import solve
+from lapweave.numerics.solvers.system import Sources, System, lookup_for
 
-# An edge this much weaker than the strongest would swell the scores past double precision.
+# An edge this much weaker than the strongest would make scores too large for double precision.
 NEGLIGIBLE = 1e-10
 
 
@@ -42,18 +42,19 @@ def poisson_learning(
 
 
 def _scores(system: System, nodes: Copies, Y: Labels, classes: int) -> Array:
-    component, (points, splits) = system.component, np.nonzero(Y.T >= 0)
-    rows, Q = nodes.index[points], np.eye(classes)[Y[splits, points]]
+    component = system.component
+    points, splits = np.nonzero(Y.T >= 0)
+    rows = nodes.index[points]
+    Q = np.eye(classes)[Y[splits, points]]
     counts = np.zeros((component.max() + 1, len(Y), classes))
     np.add.at(counts, (component[rows], splits), Q)
     shares = counts / np.maximum(counts.sum(axis=2, keepdims=True), 1)
     # A node's source is the sum of its labeled copies' sources.
-    labeled, index = Copies.by(rows * len(Y) + splits), np.full((len(nodes), len(Y)), -1, np.int32)
-    index[rows, splits] = labeled.index
-    sources = (
-        labeled.sum(Q) - labeled.counts[:, None] * shares[component[rows], splits][labeled.first]
-    )
-    F = solve_unanchored(system, Sources(index, sources)).scores
+    lookup, labeled = lookup_for(rows, splits, (len(nodes), len(Y)))
+    means = shares[component[rows], splits][labeled.first]
+    sources = labeled.sum(Q) - labeled.counts[:, None] * means
+    lookup[~sources.any(axis=1)[lookup]] = -1  # a component without sources needs no solving
+    F = solve(system, Sources(lookup, sources)).scores
 
     # A class with no label in a component cannot win there; a lone class takes all of it.
     partial = np.flatnonzero(((shares == 0) | (shares == 1)).any(axis=(1, 2))[component])
@@ -75,4 +76,4 @@ def _system(graph: Graph, rate: float) -> System:
     degree = W.sum(axis=1)
     # A point without edges has no source, so any positive diagonal gives it a score of zero.
     diagonal = np.where(degree > 0, (1 + rate) * degree, 1)
-    return System(sparse.diags_array(diagonal, format="csr") - W, leak=0.0)
+    return System(sparse.diags_array(diagonal, format="csr") - W, ridge=0.0)

@@ -8,9 +8,7 @@ import numpy as np
 
 from lapweave.core.fit import Fit
 from lapweave.core.graph import Graph
-from lapweave.core.registry import learner
-from lapweave.methods.kernels import KERNEL_FACTS
-from lapweave.methods.learners._deformed_kernel import cross_validation, fit_loss, setting_of
+from lapweave.methods.learners._deformed_kernel import cross_validate, fit_loss, kernel_learner
 from lapweave.numerics.arrays import Array, Labels
 from lapweave.numerics.compiling import compiled
 
@@ -18,32 +16,26 @@ from lapweave.numerics.compiling import compiled
 def hinge_path(
     K: Array, T: Array, ridges: Sequence[float], tolerance: float = 1e-3, sweeps: int = 100
 ) -> Iterator[tuple[Array, Array, bool]]:
-    # The intercept absorbs the kernel's constant part, which would only cost digits.
+    # Centering changes only the intercept, and avoids cancellation.
     means = K.mean(axis=0)
     K = K - means - means[:, None] + means.mean()
     signs = np.ascontiguousarray(T.T)
-    A, b, previous = np.zeros_like(signs), np.zeros(len(signs)), np.inf
+    A, b = np.zeros_like(signs), np.zeros(len(signs))
+    previous = np.inf
     for ridge in ridges:
         C = 1 / (2 * ridge)
-        # Weights at their bound grow with it; a solution with none there is already the next one.
+        # Warm start: scale the weights with C. If none is at its bound, they are still optimal.
         bounded = np.abs(A).max(axis=1) >= previous
-        A[bounded] = np.where(
-            np.abs(A[bounded]) >= previous, np.sign(A[bounded]) * C, A[bounded] * (C / previous)
-        )
-        # With a small C the scores hardly vary, and must still be ranked rightly.
+        old = A[bounded]
+        A[bounded] = np.where(np.abs(old) >= previous, np.sign(old) * C, old * (C / previous))
+        # With a small C the scores hardly vary, so ranking them needs a smaller tolerance.
         gap = max(tolerance * min(1, C * K.diagonal().mean()), 1e-13)
         converged = _optimize(K, signs, C, A, signs - A @ K, b, gap, sweeps * (len(K) + 100))
         yield A.T.copy(), b - A @ means, converged
         previous = C
 
 
-@learner(
-    "svm",
-    matrix="optional",
-    validate=cross_validation(hinge_path),
-    options_of=setting_of,
-    **KERNEL_FACTS,
-)
+@kernel_learner("svm", validate=partial(cross_validate, hinge_path))
 def support_vector_machine(graph: Graph, y: Labels, **options: Any) -> Fit:
     """Fit a kernel expansion with the hinge loss and a free intercept. It predicts new points."""
     return fit_loss(partial(hinge_path, tolerance=1e-7, sweeps=10_000), graph, y, options)
@@ -53,21 +45,22 @@ def support_vector_machine(graph: Graph, y: Labels, **options: Any) -> Fit:
 def _optimize(
     K: Array, signs: Array, C: float, A: Array, G: Array, b: Array, gap: float, budget: int
 ) -> bool:
-    """Improve each class's signed weights in place. G holds the targets less the scores."""
+    """Improve each class's signed weights in place. G holds the targets minus the scores."""
     n, diagonal = len(K), np.diag(K).copy()
     floor = 1e-14 * diagonal.max() + 1e-300
     gain, rising, falling = np.empty(n), np.empty(n), np.empty(n)
     for c in range(len(A)):
         a, g = A[c], G[c]
         low, high = np.minimum(signs[c] * C, 0), np.maximum(signs[c] * C, 0)
-        for t in range(n):  # barriers keep the loops below free of branches
+        for t in range(n):  # infinities at the bounds keep the loops below free of branches
             rising[t] = 0 if a[t] < high[t] else -np.inf
             falling[t] = 0 if a[t] > low[t] else np.inf
         for _ in range(budget):
             for t in range(n):
                 gain[t] = g[t] + rising[t]
             i = _largest(gain)
-            top, row, settled = g[i] + rising[i], K[i], True
+            top, row = g[i] + rising[i], K[i]
+            settled = True
             for t in range(n):
                 slope = max(top - g[t] - falling[t], 0.0)
                 settled &= slope < gap

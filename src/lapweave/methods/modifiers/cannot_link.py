@@ -19,8 +19,7 @@ def flip_cannot_links(graph: Graph, supervision: Supervision) -> Graph:
         if sparse.triu(L, 1).max() > 0:
             raise InputError("cannot_link stays semi-definite only on a Laplacian: use lap or nlap")
         flipped = L.multiply(adjacency(nodes.index[supervision.pairs.cannot_link], len(nodes)))
-        return graph.edited_on(
-            nodes, L - 2 * flipped, constraints_acted=int(flipped.count_nonzero()) // 2
-        )
+        acted = int(flipped.count_nonzero()) // 2
+        return graph.edited_on(nodes, L - 2 * flipped, constraints_acted=acted)
 
-    return graph.remembered((__name__, supervision.pairs), edit)
+    return graph.cached_edit((__name__, supervision.pairs), edit)

@@ -11,9 +11,10 @@ from lapweave.core.graph import Graph
 from lapweave.core.options import Count
 from lapweave.core.registry import modifier
 from lapweave.numerics.arrays import Array, Matrix
+from lapweave.numerics.copies import Copies, expand_to_copies
 
-SETTLED = 1e-3
-LEAST_TOTAL = 0.1
+TOLERANCE = 1e-3  # of the weights
+LEAST_TOTAL = 0.1  # of the factors μ^exponent
 
 
 @modifier("ensemble", builds_matrices=True)
@@ -32,8 +33,7 @@ def learned_ensemble(
     """
     graphs = _members(graph, members)
     nodes = max((member.nodes for member in [graph, *graphs.values()]), key=len)
-    # Rows that are copies in one view only are neighbors there, and must not be held together.
-    matrices = equal_traces([member.matrix_on(nodes, stiffness=1) for member in graphs.values()])
+    matrices = equal_traces([_matrix_on(nodes, member) for member in graphs.values()])
 
     def combined(weights: Array) -> Graph:
         # A large exponent would shrink the whole sum until it no longer regularizes.
@@ -44,12 +44,12 @@ def learned_ensemble(
         return graph.edited_on(nodes, L, **named)
 
     weights = np.full(len(matrices), 1 / len(matrices))
-    current = graph.remembered((__name__, repr(members), exponent), lambda: combined(weights))
+    current = graph.cached_edit((__name__, repr(members), exponent), lambda: combined(weights))
     if supervision.fit is None:
         return current
     for _ in range(rounds):
         better = best_weights(matrices, nodes.mean(supervision.fit(current).scores), exponent)
-        if np.abs(better - weights).max() < SETTLED:
+        if np.abs(better - weights).max() < TOLERANCE:
             break
         weights, current = better, combined(better)
     return current
@@ -69,11 +69,14 @@ def equal_traces(matrices: Sequence[Matrix]) -> list[Matrix]:
     return [L * (traces.mean() / trace) for L, trace in zip(matrices, traces, strict=True)]
 
 
+def _matrix_on(nodes: Copies, member: Graph) -> Matrix:
+    # Rows that are copies in one view only are joined as neighbors are, and no more tightly.
+    return expand_to_copies(member.matrix, member.nodes.index[nodes.first], stiffness=1)
+
+
 def _members(graph: Graph, members: dict[str, list[Any]] | None) -> dict[str, Graph]:
     if members:
-        settings = [
-            dict(zip(members, values, strict=True)) for values in product(*members.values())
-        ]
+        settings = (dict(zip(members, row, strict=True)) for row in product(*members.values()))
         return {" ".join(f"{k}={v}" for k, v in s.items()): graph.varied(**s) for s in settings}
     if not graph.points.views:
         raise InputError("an ensemble needs `members`, or a dataset with `views`")

@@ -28,4 +28,4 @@ def multiply_by_must_links(
         root = V * np.sqrt(np.maximum(values, 0))
         return graph.edited_on(graph.nodes, root @ root.T, constraints_acted=M.nnz // 2)
 
-    return graph.remembered((__name__, supervision.pairs, alpha), edit)
+    return graph.cached_edit((__name__, supervision.pairs, alpha), edit)

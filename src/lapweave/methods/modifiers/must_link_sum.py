@@ -10,10 +10,8 @@ def add_must_links(graph: Graph, supervision: Supervision, *, alpha: NonNegative
     """Add the Laplacian of the must-link pairs: L + α L_M."""
 
     def edit() -> Graph:
-        nodes = graph.nodes
-        M = adjacency(nodes.index[supervision.pairs.must_link], len(nodes))
-        return graph.edited_on(
-            nodes, graph.matrix + alpha * laplacian(M), constraints_acted=M.nnz // 2
-        )
+        M = adjacency(graph.nodes.index[supervision.pairs.must_link], len(graph.nodes))
+        L = graph.matrix + alpha * laplacian(M)
+        return graph.edited_on(graph.nodes, L, constraints_acted=M.nnz // 2)
 
-    return graph.remembered((__name__, supervision.pairs, alpha), edit)
+    return graph.cached_edit((__name__, supervision.pairs, alpha), edit)

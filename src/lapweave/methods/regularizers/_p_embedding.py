@@ -1,17 +1,19 @@
-"""The p-Laplacian's eigenvectors, approximated by descent from the Laplacian's."""
+"""The p-Laplacian's eigenvectors, by gradient descent from the Laplacian's (Luo et al. 2010)."""
 
-from dataclasses import dataclass
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any
 
 import numpy as np
 from annotated_types import Ge, Le
 from scipy import sparse
 
+from lapweave._utils.caching import remember
 from lapweave._utils.memory import require_memory
-from lapweave.core.graph import Points
+from lapweave.core.points import Points
 from lapweave.methods.regularizers._power import power
 from lapweave.numerics.arrays import Array, Features
 from lapweave.numerics.compiling import compiled
+from lapweave.numerics.neighbors.search import Neighbors
 from lapweave.numerics.weights import laplacian
 
 Exponent = Annotated[float, Ge(1), Le(10)]
@@ -22,22 +24,33 @@ STEP = 0.01
 NOISE = 1e-10
 
 
-@dataclass(frozen=True)
-class Start:
-    """What every p shares."""
+def p_laplacian(
+    X: Features, neighbors: Neighbors, p: float, steps: int, weigh: Callable[..., Any], *how: Any
+) -> Array:
+    """F diag(λ) Fᵀ, after `steps` steps of descent on Σλ over orthogonal F.
 
-    edges: sparse.coo_array  # each once
-    F: Array
+    The edge weights are `weigh(neighbors, *how)`. Every p shares their eigendecomposition.
+    """
+    key = weigh, how
+    edges, F = remember(neighbors.cache, key, lambda: _start(weigh(neighbors, *how), X), keep=1)
+    values, gradient = quotients(edges, F, p)
+    for _ in range(steps):
+        G = gradient - F @ (gradient.T @ F)
+        if np.abs(G).max() <= 1e-7 * values.max():
+            break
+        F = _polar_factor(F - STEP * np.abs(F).sum() / np.abs(G).sum() * G)
+        values, gradient = quotients(edges, F, p)
+    root = F * np.sqrt(values)
+    return root @ root.T
 
-    @classmethod
-    def of(cls, W: sparse.csr_array, X: Features | None) -> "Start":
-        n = W.shape[0]
-        instead = "use a sparse regularizer such as lap or tcpa, or fewer points"
-        require_memory(56 * n**2, f"a dense p-Laplacian on {n:,} points", instead)
-        values, F = np.linalg.eigh(laplacian(W).toarray())
-        return cls(
-            sparse.triu(W, 1, format="coo"), _with_fixed_basis(values, F, Points(X, W).ranks)
-        )
+
+def _start(W: sparse.csr_array, X: Features | None) -> tuple[sparse.coo_array, Array]:
+    """Each edge once, and the Laplacian's eigenvectors."""
+    n = W.shape[0]
+    instead = "use a sparse regularizer such as lap or tcpa, or fewer points"
+    require_memory(56 * n**2, f"a dense p-Laplacian on {n:,} points", instead)
+    values, F = np.linalg.eigh(laplacian(W).toarray())
+    return sparse.triu(W, 1, format="coo"), _with_fixed_basis(values, F, Points(X, W).ranks)
 
 
 def _with_fixed_basis(values: Array, F: Array, ranks: Array) -> Array:
@@ -54,27 +67,13 @@ def _with_fixed_basis(values: Array, F: Array, ranks: Array) -> Array:
     return np.ascontiguousarray(F)
 
 
-def p_laplacian(start: Start, p: float, steps: int) -> Array:
-    """F diag(λ) Fᵀ, after `steps` steps of descent on Σλ over orthogonal F."""
-    F = start.F
-    values, gradient = quotients(start.edges, F, p)
-    for _ in range(steps):
-        G = gradient - F @ (gradient.T @ F)
-        if np.abs(G).max() <= 1e-7 * values.max():
-            break
-        F = _polar_factor(F - STEP * np.abs(F).sum() / np.abs(G).sum() * G)
-        values, gradient = quotients(start.edges, F, p)
-    root = F * np.sqrt(values)
-    return root @ root.T
-
-
 def quotients(edges: sparse.coo_array, F: Array, p: float) -> tuple[Array, Array]:
     """Each column's λ = Σ w |f_i - f_j|^p / ‖f‖_p^p, and its gradient."""
-    energy, pull = _edge_sums(edges.row, edges.col, edges.data, F, p)
+    energy, slope = _edge_sums(edges.row, edges.col, edges.data, F, p)
     size = np.abs(F)
     phi = np.sign(F) * size ** (p - 1) * (size > NOISE)
     norm = np.einsum("ij,ij->j", phi, F)
-    return energy / norm, p * (pull - energy / norm * phi) / norm
+    return energy / norm, p * (slope - energy / norm * phi) / norm
 
 
 def _polar_factor(F: Array) -> Array:
@@ -85,7 +84,7 @@ def _polar_factor(F: Array) -> Array:
 
 @compiled(error_model="numpy", fastmath={"contract"})
 def _edge_sums(rows: Array, columns: Array, w: Array, F: Array, p: float) -> tuple[Array, Array]:
-    energy, pull, force = np.zeros(F.shape[1]), np.zeros_like(F), np.empty(F.shape[1])
+    energy, slope, force = np.zeros(F.shape[1]), np.zeros_like(F), np.empty(F.shape[1])
     for edge in range(len(w)):
         i, j, weight = rows[edge], columns[edge], w[edge]
         for column in range(len(force)):
@@ -94,7 +93,7 @@ def _edge_sums(rows: Array, columns: Array, w: Array, F: Array, p: float) -> tup
             force[column] = weight * np.copysign(size, gap)
             energy[column] += force[column] * gap
         for column in range(len(force)):
-            pull[i, column] += force[column]
+            slope[i, column] += force[column]
         for column in range(len(force)):
-            pull[j, column] -= force[column]
-    return energy, pull
+            slope[j, column] -= force[column]
+    return energy, slope

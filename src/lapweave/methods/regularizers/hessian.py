@@ -1,3 +1,5 @@
+"""The Hessian energy of Hessian eigenmaps (Donoho and Grimes 2003)."""
+
 import numpy as np
 
 from lapweave._utils.errors import InputError
@@ -8,8 +10,8 @@ from lapweave.numerics.distances import TIE
 from lapweave.numerics.neighbors.search import Neighbors
 from lapweave.patches import centered_grams, sum_patches
 
-FLAT = 1e-12
-TILT = 1e-5
+FLAT = 1e-12  # a direction with this share of the largest variance has none
+TIE_BREAK = 1e-5
 
 
 @regularizer("hessian")
@@ -47,7 +49,7 @@ def _tangent_coordinates(G: Array, dim: int) -> Array:
     # On a lattice, the last direction kept can tie with the next. Nearer neighbors then count more.
     last, following = spread[:, -dim], spread[:, -dim - 1]
     tied = (last > FLAT * spread[:, -1]) & (last - following < TIE * last)
-    weights = 1 + TILT / np.sqrt(np.arange(1, G.shape[1] + 1))
+    weights = 1 + TIE_BREAK / np.sqrt(np.arange(1, G.shape[1] + 1))
     V[tied] = np.linalg.eigh(G[tied] * weights * weights[:, None])[1] / weights[:, None]
     # Points on a line lack a direction; its vector would be noise.
     return V[:, :, -dim:] * (spread[:, -dim:] > FLAT * spread[:, -1:])[:, None]

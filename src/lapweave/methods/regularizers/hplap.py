@@ -1,9 +1,8 @@
 import numpy as np
 from scipy import sparse
 
-from lapweave._utils.caching import remember
 from lapweave.core.registry import regularizer
-from lapweave.methods.regularizers._p_embedding import Exponent, Start, Steps, p_laplacian
+from lapweave.methods.regularizers._p_embedding import Exponent, Steps, p_laplacian
 from lapweave.numerics.arrays import Features, Matrix
 from lapweave.numerics.neighbors.search import Neighbors
 from lapweave.patches import sum_patches
@@ -14,9 +13,9 @@ def hypergraph_p_laplacian(
     X: Features, neighbors: Neighbors, *, p: Exponent = 2.5, steps: Steps = 1
 ) -> Matrix:
     """The p-Laplacian of the graph HHᵀ - Dv, whose weights count the patches two points share."""
+    return p_laplacian(X, neighbors, p, steps, _shared_patches)
 
-    def start() -> Start:
-        HHt = sum_patches(neighbors, lambda patches: np.ones((*patches.shape, patches.shape[1])))
-        return Start.of(HHt - sparse.diags_array(HHt.diagonal()), X)
 
-    return p_laplacian(remember(neighbors.work, "hplap", start, keep=1), p, steps)
+def _shared_patches(neighbors: Neighbors) -> sparse.csr_array:
+    HHt = sum_patches(neighbors, lambda patches: np.ones((*patches.shape, patches.shape[1])))
+    return HHt - sparse.diags_array(HHt.diagonal())

@@ -1,3 +1,5 @@
+"""The normalized hypergraph Laplacian (Zhou, Huang and Schölkopf 2006)."""
+
 import numpy as np
 
 from lapweave.core.registry import regularizer

@@ -1,3 +1,5 @@
+"""Local learning regularization (Wu and Schölkopf 2007)."""
+
 import numpy as np
 
 from lapweave.core.options import Positive

@@ -1,3 +1,5 @@
+"""The regularizer of learning with local and global consistency (Zhou et al. 2004)."""
+
 from lapweave.core.options import Positive
 from lapweave.core.registry import regularizer
 from lapweave.numerics.arrays import Features, Matrix

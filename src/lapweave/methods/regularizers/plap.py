@@ -1,9 +1,8 @@
 from math import inf
 
-from lapweave._utils.caching import remember
 from lapweave.core.options import Positive
 from lapweave.core.registry import regularizer
-from lapweave.methods.regularizers._p_embedding import Exponent, Start, Steps, p_laplacian
+from lapweave.methods.regularizers._p_embedding import Exponent, Steps, p_laplacian
 from lapweave.numerics.arrays import Features, Matrix
 from lapweave.numerics.neighbors.search import Neighbors
 from lapweave.numerics.weights import HEAT_OPTIONS, heat_weights
@@ -24,8 +23,4 @@ def graph_p_laplacian(
 
     Keep `steps` small: running the descent to convergence ruins the regularizer.
     """
-    weighting = t, t_scale, self_tuned
-    start = remember(
-        neighbors.work, weighting, lambda: Start.of(heat_weights(neighbors, *weighting), X), keep=1
-    )
-    return p_laplacian(start, p, steps)
+    return p_laplacian(X, neighbors, p, steps, heat_weights, t, t_scale, self_tuned)

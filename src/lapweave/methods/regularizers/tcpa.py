@@ -22,7 +22,7 @@ def patch_alignment(
         # The paper inverts a d-by-d matrix; this equal form is only k + 1 wide.
         G, identity = centered_grams(X, patches) / ridge, np.eye(patches.shape[1])
         P = identity - 1 / len(identity)
-        # G is singular along the constants. P drops that direction, so it is safe to lift it.
+        # Adding a constant conditions G along the all-ones vector, which P then projects out.
         G += identity + G[:, :1, :1]
         return P @ np.linalg.inv(G) @ P
 

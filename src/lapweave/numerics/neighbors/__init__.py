@@ -1,1 +1,5 @@
-"""Nearest-neighbor search. `search.py` is the way in, and chooses between exact and approximate."""
+"""Nearest-neighbor search.
+
+`search.search` is the way in: it sets repeated rows aside, and chooses between `exact` and
+`approximate`. Both find their candidates with `shortlist`.
+"""

@@ -1,39 +1,30 @@
-"""Exact nearest neighbors: shortlist quickly, rank in double precision, and prove it."""
+"""Exact nearest neighbors.
+
+A k-d tree or single-precision lower bounds give each query a shortlist, which is ranked in double
+precision. If a point off the shortlist could still be nearer, the query gets a longer one.
+"""
 
 import numpy as np
 from scipy import sparse
 
-from lapweave._utils.memory import require_memory
 from lapweave._utils.threads import single_threaded_blas
 from lapweave.numerics.arrays import Array, Features, blocks, dense
 from lapweave.numerics.compiling import compiled
-from lapweave.numerics.copies import Copies
 from lapweave.numerics.distances import TIE, squared_norms
 from lapweave.numerics.neighbors.shortlist import shortlist
 
 TREE_DIMENSIONS = 8
 
 
-def exact_neighbors(X: Features, k: int, queries: Features | None = None) -> tuple[Array, Array]:
+def exact_neighbors(
+    X: Features, k: int, queries: Features | None = None, ranks: Array | None = None
+) -> tuple[Array, Array]:
     """The k nearest rows of X to each query, or to each row of X other than itself.
 
-    Of rows that are equally near, the lexicographically first is taken first.
+    Returns their indices and squared distances. Ties go to the lower of `ranks`, or the first row.
     """
-    count = (X if queries is None else queries).shape[0]
-    require_memory(48 * count * k, f"{k:,} neighbors of {count:,} points", "lower k")
-    copies = Copies.of(X)
-    if not copies.found:
-        return among_distinct(X, copies.index, k, queries)
-    width = min(k, len(copies) - (queries is None))
-    found = among_distinct(X[copies.first], np.arange(len(copies)), width, queries)
-    return copies.neighbors_of_rows(*found, k, of_queries=queries is not None)
-
-
-def among_distinct(
-    X: Features, ranks: Array, k: int, queries: Features | None = None
-) -> tuple[Array, Array]:
-    """Search rows that all differ, with ties to the lower of `ranks`."""
     n = X.shape[0]
+    ranks = np.arange(n) if ranks is None else ranks
     own = np.arange(n) if queries is None else np.full(queries.shape[0], -1)
     if queries is None:
         queries = X
@@ -41,19 +32,20 @@ def among_distinct(
         queries = dense(queries) if isinstance(X, np.ndarray) else sparse.csr_array(queries)
     indices, distances = np.empty((len(own), k), np.intp), np.empty((len(own), k))
 
-    def settle(rows: Array, asking: Features, width: int) -> None:
-        candidates, floor = _candidates(asking, X, width)
-        indices[rows], distances[rows] = ranked(asking, X, ranks, candidates, own[rows], k)
-        doubtful = rows[distances[rows, -1] * (1 + 2 * TIE) >= floor]
-        for part in blocks(len(doubtful), 8 * width):
-            settle(doubtful[part], queries[doubtful[part]], 8 * width)
+    def find(rows: Array, pending: Features, width: int) -> None:
+        candidates, floor = _candidates(pending, X, width)
+        indices[rows], distances[rows] = ranked(pending, X, ranks, candidates, own[rows], k)
+        unproven = rows[distances[rows, -1] * (1 + 2 * TIE) >= floor]
+        for part in blocks(len(unproven), 8 * width):
+            find(unproven[part], queries[unproven[part]], 8 * width)
 
     if k:
-        settle(np.arange(len(own)), queries, k + 4 + k // 8)
+        find(np.arange(len(own)), queries, k + 4 + k // 8)
     return indices, distances
 
 
 def _candidates(queries: Features, X: Features, width: int) -> tuple[Array, Array]:
+    """`width` rows for each query, and a distance that no other row is nearer than."""
     m, n = queries.shape[0], X.shape[0]
     if width >= n:
         return np.tile(np.arange(n, dtype=np.int32), (m, 1)), np.full(m, np.inf)
@@ -77,6 +69,7 @@ def ranked(
         D[own[part, None] == J] = np.inf
         order = np.argsort(D, axis=1)
         J, D = np.take_along_axis(J, order, 1), np.take_along_axis(D, order, 1)
+        # Distances that differ only by rounding share a level.
         level = np.zeros(D.shape, np.int64)
         np.cumsum(D[:, 1:] > D[:, :-1] * (1 + TIE), axis=1, out=level[:, 1:])
         order = np.argsort(level * X.shape[0] + ranks[J], axis=1)[:, :k]

@@ -8,7 +8,9 @@ import numpy as np
 from scipy import sparse
 
 from lapweave._utils.errors import InputError
+from lapweave._utils.memory import require_memory
 from lapweave.numerics.arrays import Array, Features, read_only
+from lapweave.numerics.copies import Copies
 
 DEFAULT_K = 10
 APPROXIMATE_FROM = 100_000
@@ -16,12 +18,49 @@ APPROXIMATE_FROM = 100_000
 
 @dataclass(frozen=True, eq=False)
 class Neighbors:
-    indices: Array  # n by k, nearest first, never the point itself
-    distances: Array  # squared
-    kept: Array | None = None  # where only some count, which ones
-    given: sparse.csr_array | None = None  # a user's own edge weights, in place of a search
-    work: dict[Any, Any] = field(default_factory=dict)  # what a regularizer shares across options
-    counts: Array | None = None  # where rows repeat, how many each point stands for
+    """Each point's k nearest neighbors: what a regularizer is given beside the features.
+
+    The n points are the dataset's distinct rows. All arrays are read-only.
+
+    Attributes
+    ----------
+    indices : ndarray of int of shape (n, k)
+        Each point's neighbors, nearest first, and never the point itself.
+    distances : ndarray of shape (n, k)
+        The squared distances to them.
+    k : int
+        The number of neighbors per point.
+    scale : float
+        The mean of `distances`, or 1 if all are zero. Default bandwidths and ridges follow it.
+    kept : ndarray of bool of shape (n, k), default None
+        With the option `mutual`, which of the neighbors have the point as a neighbor too.
+    given : csr_array of shape (n, n), default None
+        The edge weights of a user's graph, if the regularizer has `takes_graph`. k is then 0.
+    counts : ndarray of int of shape (n,), default None
+        If rows repeat, how many rows each point stands for.
+    cache : dict, default {}
+        A place for work that a regularizer reuses across values of its options.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> neighbors = search(np.array([[0.0], [1.0], [3.0]]), k=1)
+    >>> neighbors.indices.ravel()
+    array([1, 0, 1])
+    >>> neighbors.scale
+    2.0
+    >>> neighbors.edges(neighbors.distances).toarray()
+    array([[0., 1., 0.],
+           [1., 0., 0.],
+           [0., 4., 0.]])
+    """
+
+    indices: Array
+    distances: Array
+    kept: Array | None = None
+    given: sparse.csr_array | None = None
+    cache: dict[Any, Any] = field(default_factory=dict)
+    counts: Array | None = None
 
     def __post_init__(self) -> None:
         for name in ("indices", "distances", "kept", "given", "counts"):
@@ -33,19 +72,20 @@ class Neighbors:
 
     @property
     def scale(self) -> float:
-        """The mean squared distance to a neighbor, which default bandwidths and ridges follow."""
         return float(self.distances.mean()) or 1.0
 
     @property
     def importance(self) -> Array:
-        """Each point's weight in a regularizer: the root of its count, scaled to a mean of 1.
+        """Each point's weight in a regularizer: the square root of its count, with a mean of 1.
 
-        Counts show where the data is dense, but in full they let a few common rows decide all.
+        Counts show where the data is dense, but as weights they would let a few common rows
+        dominate.
         """
         roots = np.ones(len(self.indices)) if self.counts is None else np.sqrt(self.counts)
         return roots / roots.mean()
 
     def first(self, k: int) -> "Neighbors":
+        """Only the nearest k neighbors of each point."""
         return Neighbors(self.indices[:, :k], self.distances[:, :k], counts=self.counts)
 
     def mutual(self) -> "Neighbors":
@@ -56,24 +96,17 @@ class Neighbors:
         return Neighbors(self.indices, self.distances, kept, counts=self.counts)
 
     def edges(self, weights: Array) -> sparse.csr_array:
-        """The directed graph from each point to its neighbors, with these n by k weights."""
+        """The (n, n) directed graph from each point to its neighbors, with these (n, k) weights."""
         n = len(self.indices)
         index_type = sparse.get_index_dtype(maxval=n * self.k)
-        columns, starts = (
-            self.indices.astype(index_type),
-            np.arange(n + 1, dtype=index_type) * self.k,
-        )
-        W = sparse.csr_array((weights.flatten(), columns.ravel(), starts), (n, n))
+        starts = np.arange(n + 1, dtype=index_type) * self.k
+        columns = self.indices.astype(index_type).ravel()
+        W = sparse.csr_array((weights.flatten(), columns, starts), (n, n))
         W.sort_indices()
         return W
 
-    def with_self(self) -> Array:
-        """The patches: each point, then its neighbors."""
-        if self.kept is not None:
-            raise InputError("mutual patches differ in size; build the matrix with `sum_patches`")
-        return next(self.patches_by_size())
-
     def patches_by_size(self) -> Iterator[Array]:
+        """The patches, each a point and then its neighbors, as one array per size of patch."""
         patches = np.column_stack([np.arange(len(self.indices)), self.indices])
         if self.kept is None:
             yield patches
@@ -95,18 +128,25 @@ def checked_k(k: int | None, n: int) -> int:
 
 
 def is_approximate(X: Features | None, exact: bool) -> bool:
-    """Whether the search gives up exactness; in few dimensions a tree is exact and fast."""
+    """Whether the search is approximate. In few dimensions a k-d tree is exact and as fast."""
     return not exact and isinstance(X, np.ndarray) and len(X) >= APPROXIMATE_FROM and X.shape[1] > 8
 
 
 def search(X: Features, k: int, exact: bool = True) -> Neighbors:
+    """Each row's k nearest other rows. Ties go to the lexicographically first row."""
     # Imported here because a job that reads stored neighbors need not load numba.
     from lapweave.numerics.neighbors.approximate import approximate_neighbors
     from lapweave.numerics.neighbors.exact import exact_neighbors
 
-    return Neighbors(
-        *(approximate_neighbors if is_approximate(X, exact) else exact_neighbors)(X, k)
-    )
+    copies = Copies.of(X)
+    if not (approximate := is_approximate(X, exact)):
+        require_memory(48 * X.shape[0] * k, f"{k:,} neighbors of {X.shape[0]:,} points", "lower k")
+        if not copies.found:
+            return Neighbors(*exact_neighbors(X, k, ranks=copies.index))
+    # Sorted by content, the rows give the same random samples however the file is sorted.
+    find = approximate_neighbors if approximate else exact_neighbors
+    indices, distances = find(X[copies.first], min(k, len(copies) - 1))
+    return Neighbors(*copies.neighbors_of_rows(indices, distances, k))
 
 
 def search_within(X: Features, k: int, groups: Array) -> Neighbors:

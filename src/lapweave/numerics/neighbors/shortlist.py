@@ -1,6 +1,6 @@
 """Shortlisting neighbors by single-precision lower bounds on their distances."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
@@ -43,7 +43,7 @@ class Bounds:
         return X.astype(np.float32), (self._shrink * squared_norms(X)).astype(np.float32)
 
     def floor(self, bounds: Array) -> Array:
-        """Bounds from tiles, in the features' own units."""
+        """Convert bounds from `tile` to the features' own units."""
         return (bounds.astype(float) - SMALLEST) * self.unit
 
     def tile(self, rows: slice | Array, columns: slice) -> Array:
@@ -53,25 +53,24 @@ class Bounds:
         return self._a[rows, None] + self._b[columns] - 2 * product.toarray(order="C")
 
 
-class Shortlists:
+class Shortlists(NamedTuple):
     """For each query, a max-heap of the smallest bounds offered so far."""
 
-    def __init__(self, queries: int, width: int) -> None:
-        self.bounds = np.full((queries, width), np.inf, np.float32)
-        self.indices = np.zeros((queries, width), np.int32)
-        self.worst = np.full(queries, np.inf, np.float32)
+    bounds: Array
+    indices: Array
+    worst: Array  # the top of each heap, contiguous for SIMD comparisons
 
-    def nearest_first(self) -> Array:
-        return np.take_along_axis(self.indices, self.bounds.argsort(axis=1), axis=1)
-
-    def offer(self, tile: Array, rows: Array, first_column: int, mirrored: bool = False) -> None:
-        _offer(tile, rows, first_column, mirrored, self.bounds, self.indices, self.worst)
+    @classmethod
+    def empty(cls, queries: int, width: int) -> "Shortlists":
+        bounds = np.full((queries, width), np.inf, np.float32)
+        return cls(bounds, np.zeros(bounds.shape, np.int32), bounds[:, 0].copy())
 
 
 def shortlist(queries: Features, points: Features, width: int) -> tuple[Array, Array]:
     """Return `width` candidates per query, and a distance that no other point is nearer than."""
-    bounds, m, n = Bounds(queries, points), queries.shape[0], points.shape[0]
-    lists = Shortlists(m, width)
+    m, n = queries.shape[0], points.shape[0]
+    bounds = Bounds(queries, points)
+    lists = Shortlists.empty(m, width)
     step = TILE if bounds.is_dense else 8 * TILE
     # Among the points themselves a tile serves its rows and its columns, which halves the work.
     mirrored = queries is points
@@ -79,7 +78,7 @@ def shortlist(queries: Features, points: Features, width: int) -> tuple[Array, A
     def visit(corners: list[tuple[int, int]]) -> None:
         for top, left in corners:
             tile = bounds.tile(slice(top, top + step), slice(left, left + step))
-            lists.offer(tile, np.arange(top, top + len(tile)), left, mirrored and top != left)
+            offer(lists, tile, np.arange(top, top + len(tile)), left, mirrored and top != left)
 
     tops, lefts = range(0, m, step), range(0, n, step)
     for turn in progress(range(len(lefts)), "neighbors"):
@@ -88,19 +87,17 @@ def shortlist(queries: Features, points: Features, width: int) -> tuple[Array, A
         corners = [(top, left) for top, left in corners if top <= left or not mirrored]
         shares = min(thread_count(), 1 + len(corners) // 16)
         in_threads(visit, [corners[i::shares] for i in range(shares)])
-    return lists.nearest_first(), bounds.floor(lists.worst)
+    nearest_first = np.take_along_axis(lists.indices, lists.bounds.argsort(axis=1), axis=1)
+    return nearest_first, bounds.floor(lists.worst)
 
 
 @compiled(nogil=True)
-def _offer(
-    tile: Array,
-    rows: Array,
-    first: int,
-    mirrored: bool,
-    bounds: Array,
-    indices: Array,
-    worst: Array,
-) -> None:
+def offer(lists: Shortlists, tile: Array, rows: Array, first: int, mirrored: bool) -> None:
+    """Push a tile's bounds, whose columns start at `first`, onto the heaps of its `rows`.
+
+    If `mirrored`, push them onto the heaps of its columns too.
+    """
+    bounds, indices, worst = lists
     columns = tile.shape[1]
     for r, i in enumerate(rows):
         for start in range(0, columns, WIDTH):

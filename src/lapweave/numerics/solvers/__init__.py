@@ -1,4 +1,8 @@
-"""Solvers for (L + U) F = B, many splits at a time.
+"""Solvers for the linear systems (L + U) F = B of label propagation, many splits at a time.
 
-`solve.py` is the way in, and chooses among them. A new solver is a file here, and a branch there.
+`solve.solve` is the only way in. `system` has the types, `direct` the factorization and the dense
+inverse, and `iterative` the refinement around `conjugate_gradients` and its `preconditioner`.
+
+To add a solver, write a file here with a function `(system, B) -> Solution` that raises
+`NotConverged` if it gives up, and yield it from `fast_solvers` in `solve.py`.
 """

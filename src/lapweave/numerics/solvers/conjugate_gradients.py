@@ -1,7 +1,8 @@
-"""Preconditioned conjugate gradients in single precision, 32 systems at a time.
+"""Preconditioned conjugate gradients (Hestenes and Stiefel 1952), 32 systems at a time.
 
-The systems share their off-diagonal entries. On the diagonal each has, row by row, one of two
-values, chosen by a bit: whether that row is anchored in that system.
+Each system takes one lane of a single-precision SIMD vector. The systems share their off-diagonal
+entries. On the diagonal each has, row by row, one of two values, chosen by a bit that says whether
+that row carries the label weight in that system.
 """
 
 from typing import Any, NamedTuple
@@ -12,7 +13,7 @@ from lapweave.numerics.arrays import Array
 from lapweave.numerics.compiling import compiled
 from lapweave.numerics.simd import WIDTH, below, load, pick, splat, store
 
-ALL_LANES = 2**WIDTH - 1
+ALL_SYSTEMS = 2**WIDTH - 1
 
 
 class Packed(NamedTuple):
@@ -20,13 +21,13 @@ class Packed(NamedTuple):
 
     order: Array
     starts: Array
-    offsets: Array  # of the columns' lanes
+    offsets: Array  # each entry's column times WIDTH
     values: Array
     precise: Array  # the values in double precision
 
 
 class Coarse(NamedTuple):
-    """A correction that is constant on clusters; with an empty inverse, none."""
+    """The preconditioner's coarse level. An empty inverse means that there is none."""
 
     cluster: Array
     inverse: Array
@@ -35,7 +36,8 @@ class Coarse(NamedTuple):
 @compiled()
 def pack(indptr: Array, indices: Array, data: Array, order: Array) -> Packed:
     n = len(order)
-    place, starts = np.empty(n, np.uint32), np.zeros(n + 1, np.uint64)
+    place = np.empty(n, np.uint32)
+    starts = np.zeros(n + 1, np.uint64)
     for row, i in enumerate(order):
         place[i] = row
     offsets, values = np.empty(len(data) + 3 * n, np.uint32), np.zeros(len(data) + 3 * n)
@@ -53,14 +55,14 @@ def pack(indptr: Array, indices: Array, data: Array, order: Array) -> Packed:
 
 
 def workspace(n: int) -> Array:
-    """Four vectors of lanes that start on a cache line, so that no load straddles two."""
+    """Four arrays of n SIMD vectors, aligned so that no load straddles two cache lines."""
     spare = np.zeros(4 * n * WIDTH + 16, np.float32)
     start = -spare.ctypes.data % 64 // 4
     return spare[start : start + 4 * n * WIDTH].reshape(4, -1)
 
 
 @compiled(nogil=True, error_model="numpy")
-def conjugate_gradients(
+def run(
     A: Packed,
     coarse: Coarse,
     diagonals: Array,
@@ -71,21 +73,22 @@ def conjugate_gradients(
 ) -> bool:
     """Solve for the right-hand sides in `work[0]`, into `work[1]`; say if all converged.
 
-    `diagonals` is n by 4 in A's order: the free and anchored values, then their inverses.
+    `diagonals` is n by 4 in A's order: the unlabeled and labeled values, then their inverses.
     """
-    n, zero, tiny = len(bits), splat(0), splat(1e-30)
+    n = len(bits)
+    zero = splat(0)
     R, X, P, AP = work[0], work[1], work[2], work[3]
     sums = np.zeros(len(coarse.inverse) * WIDTH, np.float32)
-    lifts = sums.copy()
+    corrections = sums.copy()
     for row in range(n):
-        store(X, row * WIDTH, load(R, row * WIDTH) * _chosen(diagonals, bits, row, 2))
+        store(X, row * WIDTH, load(R, row * WIDTH) * _diagonal(diagonals, bits, row, 2))
         store(P, row * WIDTH, zero)
         store(AP, row * WIDTH, zero)
-    # After this first Jacobi step, the heavy anchors no longer dominate the residual.
+    # After this first Jacobi step, the large label weights no longer dominate the residual.
     for row in range(n):
         store(R, row * WIDTH, zero - _row_product(A, X, row))
 
-    step, previous, goal, converged = zero, zero, zero, False
+    step = previous = goal = zero
     for iteration in range(budget):
         size = zero
         sums[:] = 0
@@ -93,46 +96,45 @@ def conjugate_gradients(
             at = row * WIDTH
             r = load(R, at) - step * load(AP, at)
             store(R, at, r)
-            size += r * r * _chosen(diagonals, bits, row, 2)
+            size += r * r * _diagonal(diagonals, bits, row, 2)
             if len(sums):
-                home = coarse.cluster[row] * WIDTH
-                store(sums, home, load(sums, home) + pick(bits[row], zero, r))
-        size += _coarse_solve(coarse.inverse, sums, lifts)
+                cluster = coarse.cluster[row] * WIDTH
+                store(sums, cluster, load(sums, cluster) + pick(bits[row], zero, r))
+        size += _coarse_solve(coarse.inverse, sums, corrections)
         if iteration == 0:
-            goal = size * splat(tolerance**2) + tiny
-        turn = pick(below(zero, previous), size / previous, zero)
+            goal = size * splat(tolerance**2) + splat(1e-30)
+        beta = pick(below(zero, previous), size / previous, zero)
         for row in range(n):
             at = row * WIDTH
-            p, z = load(P, at), load(R, at) * _chosen(diagonals, bits, row, 2)
-            if len(lifts):
-                z += pick(bits[row], zero, load(lifts, coarse.cluster[row] * WIDTH))
+            p, z = load(P, at), load(R, at) * _diagonal(diagonals, bits, row, 2)
+            if len(corrections):
+                z += pick(bits[row], zero, load(corrections, coarse.cluster[row] * WIDTH))
             store(X, at, load(X, at) + step * p)
-            store(P, at, z + turn * p)
+            store(P, at, z + beta * p)
         done = below(size, goal)
-        converged = done == ALL_LANES
-        if converged:
-            break
+        if done == ALL_SYSTEMS:
+            return True
         curvature = zero
         for row in range(n):
             p = load(P, row * WIDTH)
-            product = _row_product(A, P, row) + p * _chosen(diagonals, bits, row, 0)
+            product = _row_product(A, P, row) + p * _diagonal(diagonals, bits, row, 0)
             store(AP, row * WIDTH, product)
             curvature += p * product
-        if done | below(zero, curvature) != ALL_LANES:  # not positive definite in this precision
-            break
+        if done | below(zero, curvature) != ALL_SYSTEMS:
+            break  # not positive definite in this precision
         step, previous = pick(done, zero, size / curvature), pick(done, zero, size)
-
-    return converged
+    return False
 
 
 @compiled(inline="always")
-def _chosen(diagonals: Array, bits: Array, row: int, column: int) -> Any:
+def _diagonal(diagonals: Array, bits: Array, row: int, column: int) -> Any:
     return pick(bits[row], splat(diagonals[row, column + 1]), splat(diagonals[row, column]))
 
 
 @compiled(inline="always")
 def _row_product(A: Packed, P: Array, row: int) -> Any:
-    values, offsets, total = A.values, A.offsets, splat(0)
+    values, offsets = A.values, A.offsets
+    total = splat(0)
     one, two, three, four = np.uint64(1), np.uint64(2), np.uint64(3), np.uint64(4)
     e, end = A.starts[row], A.starts[row + 1]  # unsigned, which spares a test for negative indices
     while e < end:
@@ -146,12 +148,12 @@ def _row_product(A: Packed, P: Array, row: int) -> Any:
 
 
 @compiled(inline="always")
-def _coarse_solve(inverse: Array, sums: Array, lifts: Array) -> Any:
+def _coarse_solve(inverse: Array, sums: Array, corrections: Array) -> Any:
     size = splat(0)
     for i in range(len(inverse)):
-        lift = splat(0)
+        correction = splat(0)
         for j in range(len(inverse)):
-            lift += splat(inverse[i, j]) * load(sums, j * WIDTH)
-        store(lifts, i * WIDTH, lift)
-        size += lift * load(sums, i * WIDTH)
+            correction += splat(inverse[i, j]) * load(sums, j * WIDTH)
+        store(corrections, i * WIDTH, correction)
+        size += correction * load(sums, i * WIDTH)
     return size

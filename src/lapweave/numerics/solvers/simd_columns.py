@@ -1,4 +1,4 @@
-"""Moving up to 32 columns of scores into the solver's lanes, and back."""
+"""Copying up to 32 columns of scores into the lanes of the solver's SIMD vectors, and back."""
 
 import numpy as np
 
@@ -6,19 +6,13 @@ from lapweave.numerics.arrays import Array
 from lapweave.numerics.compiling import compiled
 from lapweave.numerics.simd import WIDTH, splat, store
 from lapweave.numerics.solvers.conjugate_gradients import Packed
+from lapweave.numerics.solvers.system import Sources
 
 
 @compiled(nogil=True)
-def load_sources(
-    order: Array,
-    anchored: Array,
-    lookup: Array,
-    table: Array,
-    columns: Array,
-    R: Array,
-    bits: Array,
-) -> None:
-    """Fill R with the columns' right-hand sides, and `bits` with where they are anchored."""
+def load_sources(order: Array, B: Sources, columns: Array, R: Array, bits: Array) -> None:
+    """Fill R with the columns' right-hand sides, and `bits` with where the label weight is."""
+    lookup, table, label_weight = B
     splits, classes = columns // table.shape[1], (columns % table.shape[1]).astype(np.uint64)
     # The columns are sorted, so each split has one run of lanes.
     runs = np.searchsorted(splits, np.arange(splits[0], splits[-1] + 2))
@@ -27,28 +21,24 @@ def load_sources(
         flags = 0
         for run in range(len(runs) - 1):
             split, first, last = splits[0] + run, runs[run], runs[run + 1]
-            flags |= anchored[i, split] * ((1 << last) - (1 << first))
             if lookup[i, split] >= 0:
+                flags |= (1 << last) - (1 << first)
                 source, at = np.uint64(lookup[i, split]), np.uint64(row * WIDTH)
                 for lane in range(np.uint64(first), np.uint64(last)):
                     R[at + lane] = table[source, classes[lane]]
-        bits[row] = flags
+        bits[row] = flags if label_weight else 0
 
 
 @compiled(nogil=True, fastmath={"contract"})
 def load_residuals(
-    A: Packed,
-    diagonals: Array,
-    bits: Array,
-    lookup: Array,
-    table: Array,
-    columns: Array,
-    F: Array,
-    work: Array,
+    A: Packed, diagonals: Array, bits: Array, B: Sources, columns: Array, F: Array, work: Array
 ) -> None:
-    """Fill `work[0]` with what the columns of F leave unsolved, computed in double precision."""
+    """Fill `work[0]` with the residuals of the columns of F, computed in double precision."""
+    lookup, table, _ = B
     splits, classes = columns // table.shape[1], columns % table.shape[1]
-    X, R, total = work[2:].reshape(-1).view(np.float64), work[0], np.empty(WIDTH)
+    X = work[2:].reshape(-1).view(np.float64)
+    R = work[0]
+    total = np.empty(WIDTH)
     for row, i in enumerate(A.order):
         for lane in range(len(columns)):
             X[row * WIDTH + lane] = F[i, columns[lane]]
@@ -69,6 +59,7 @@ def load_residuals(
 
 @compiled(nogil=True)
 def unload(order: Array, X: Array, columns: Array, F: Array, add: bool) -> None:
+    """Write the solver's result X into the columns of F, or add it to them."""
     first, width = np.uint64(columns[0]), np.uint64(len(columns))
     for row, i in enumerate(order):
         if add:

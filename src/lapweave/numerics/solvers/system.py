@@ -1,56 +1,67 @@
-"""The linear systems (L + U) F = B, which differ from split to split only in U and B."""
+"""The linear systems (L + U) F = B, which differ from split to split only in U and B.
+
+U is diagonal. It holds `Sources.label_weight` on a split's labeled rows, and `System.ridge` on the
+others. Without a label weight U is the ridge everywhere, and F = GB for the Green's function
+G = (L + ridge I)⁻¹.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from lapweave.numerics.arrays import Array, Matrix
+from lapweave.numerics.arrays import Array, Matrix, indicator
+from lapweave.numerics.copies import Copies
 
 
-@dataclass(frozen=True)
-class Anchors:
-    at: Array  # n by splits, boolean
-    weight: float
+class NotConverged(ArithmeticError):
+    """A solver gave up, and the next one should be tried."""
 
 
 class Sources(NamedTuple):
-    """B in short: in each split, a row of B is the table's row `lookup`, or zero for -1."""
+    """The right-hand sides B of all splits, which are zero except on the labeled rows."""
 
-    lookup: Array  # n by splits
-    table: Array
+    lookup: Array  # n by splits: a labeled row's place in the table, or else -1
+    table: Array  # rows of B, with a column per class
+    label_weight: float = 0.0
 
     def of(self, rows: Array | slice, split: int) -> Array:
         index = self.lookup[rows, split]
         return self.table[index] * (index >= 0)[:, None]
 
 
+def lookup_for(rows: Array, splits: Array, shape: tuple[int, int]) -> tuple[Array, Copies]:
+    """`Sources.lookup` for labels at these rows and splits, and which labels share a table row."""
+    groups = Copies.by(rows * shape[1] + splits)
+    lookup = np.full(shape, -1, np.int32)
+    lookup[rows, splits] = groups.index
+    return lookup, groups
+
+
 class Solution(NamedTuple):
     scores: Array  # n by splits by classes
-    solver: Literal["iteration", "inverse", "factorization"]
-    clusters: int = 0  # in the iteration's coarse space
+    solver: str  # the name of the one that gave them
+    clusters: int = 0  # in the preconditioner's coarse level
     refinements: int = 0  # rounds after the iteration's first solve
-    faint: int = 0  # rows, over all splits, that a fast solver handed over to a factorization
+    faint: int = 0  # rows, over all splits, that were solved again by a factorization
 
 
 @dataclass(eq=False)
 class System:
-    """U is diagonal: the anchors' weight on a split's anchored rows, and `leak` on the others."""
+    """What all splits share."""
 
     L: Matrix
-    leak: float
+    ridge: float
 
     def __len__(self) -> int:
         return int(self.L.shape[0])
 
-    def weights(self, anchors: Anchors, split: int) -> Array:
-        return np.where(anchors.at[:, split], anchors.weight, self.leak)
-
     @cached_property
     def csr(self) -> sparse.csr_array:
+        """L without stored zeros, which SciPy's graph routines would take for edges."""
         L = sparse.csr_array(self.L)
         return L if L.data.all() else sparse.csr_array(L.multiply(L != 0))
 
@@ -60,16 +71,10 @@ class System:
         return csgraph.connected_components(self.csr, connection="strong")[1]
 
     @cached_property
-    def members(self) -> sparse.csc_array:
-        """Components by rows."""
-        n = len(self)
-        return sparse.csc_array((np.ones(n, bool), self.component, np.arange(n + 1)))
-
-    @cached_property
     def order(self) -> Array:
         """An order of the rows that keeps neighbors close in memory."""
         return csgraph.reverse_cuthill_mckee(self.csr, symmetric_mode=True).astype(np.int32)
 
-    def reached(self, anchors: Anchors) -> Array:
-        """Whether each row's component has an anchor, split by split."""
-        return (self.members @ anchors.at)[self.component]
+    def reached(self, B: Sources) -> Array:
+        """Whether each row's connected component has a labeled row: n by splits."""
+        return (indicator(self.component, dtype=bool).T @ (B.lookup >= 0))[self.component]

@@ -12,9 +12,9 @@ from lapweave._utils.errors import InputError
 from lapweave.config.formatting import as_text
 from lapweave.core.constraints import Pairs, draw_pairs
 from lapweave.core.fit import Fit, decide
-from lapweave.core.graph import Points
 from lapweave.core.method import Method
 from lapweave.core.options import Options
+from lapweave.core.points import Points
 from lapweave.data.dataset import Dataset, pairs_among
 from lapweave.data.splits import Amount, Splits
 from lapweave.numerics.arrays import UNLABELED, Array, Labels

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from lapweave.core.graph import Points
 from lapweave.core.options import Options
+from lapweave.core.points import Points
 from lapweave.data.dataset import Dataset
 from lapweave.data.scaling import fit_scaling
 from lapweave.numerics.arrays import Array, Features, Matrix

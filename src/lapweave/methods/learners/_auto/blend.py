@@ -1,57 +1,41 @@
-"""Scores for the fitted points and for new ones, and weighted sums of them."""
+"""Weighted sums of models, with scores on the fitted points, and functions for new ones."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import softmax
 
 from lapweave.numerics.arrays import Array, Features, blocks
-from lapweave.numerics.transforms import Chain
-
-Extension = Callable[[Features], Array]
+from lapweave.numerics.transforms import Transform
 
 
 @dataclass(frozen=True, eq=False)
-class Term:
-    """A function of one view of the features."""
+class Blend:
+    """A weighted sum of named models."""
 
-    transform: Chain
-    extension: Extension
-    intercept: Array | float = 0.0
-
-    def __call__(self, X: Features) -> Array:
-        return self.extension(self.transform(X)) + self.intercept
-
-
-@dataclass(frozen=True, eq=False)
-class Opinion:
     scores: Array  # n by c
-    shares: dict[str, float]  # of the named models in it
-    terms: dict[str, Term]  # those models, for new points; none without features
-
-    @classmethod
-    def of(cls, name: str, scores: Array, term: Term | None) -> "Opinion":
-        return cls(scores, {name: 1.0}, {} if term is None else {name: term})
+    weights: dict[str, float]  # largest first
+    scorers: dict[str, Transform]  # from new points' features to each model's scores
 
 
-def blend(weighted: Iterable[tuple[float, Opinion]]) -> Opinion:
+def blend(weighted: Iterable[tuple[float, Blend]]) -> Blend:
     scores = np.zeros(())
-    shares: dict[str, float] = {}
-    terms: dict[str, Term] = {}
-    for weight, opinion in weighted:
+    weights: dict[str, float] = {}
+    scorers: dict[str, Transform] = {}
+    for weight, part in weighted:
         if weight > 0:
-            scores = scores + weight * opinion.scores
-            shares |= {name: float(weight * share) for name, share in opinion.shares.items()}
-            terms |= opinion.terms
-    return Opinion(scores, dict(sorted(shares.items(), key=lambda item: -item[1])), terms)
+            scores = scores + weight * part.scores
+            weights |= {name: float(weight * own) for name, own in part.weights.items()}
+            scorers |= part.scorers
+    return Blend(scores, dict(sorted(weights.items(), key=lambda item: -item[1])), scorers)
 
 
 @dataclass(frozen=True, eq=False)
 class Probabilities:
-    """The softmax of a weighted sum of terms."""
+    """Class probabilities for new points: the softmax of a weighted sum of models' scores."""
 
-    terms: list[tuple[float, Term]]
+    terms: list[tuple[float, Transform]]
     classes: int
     offset: Array | float = 0.0
 

@@ -1,23 +1,21 @@
-"""Similarities between the points, offered a few columns at a time so that none need be stored."""
+"""Kernels that are evaluated a block at a time, so that none need be stored whole."""
 
-from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 
 from lapweave.core.fit import NeighborMean
-from lapweave.methods.kernels import Similarity
-from lapweave.methods.learners._auto.blend import Extension
-from lapweave.numerics.arrays import Array, Features, Matrix
-from lapweave.numerics.distances import inner_products, total_variance
-from lapweave.numerics.solvers.direct import factorize_and_solve
-from lapweave.numerics.solvers.system import Anchors, Sources, System
-from lapweave.numerics.transforms import Linear
+from lapweave.methods.learners._kernel_coordinates import Expansion, Similarity
+from lapweave.numerics.arrays import Array, Features, Matrix, dense
+from lapweave.numerics.distances import total_variance
+from lapweave.numerics.solvers.direct import green_function
+from lapweave.numerics.solvers.solve import solve
+from lapweave.numerics.solvers.system import Sources, System, lookup_for
+from lapweave.numerics.transforms import Linear, Transform
 
 COLUMNS_AT_ONCE = 64
-ITERATIONS = 10_000
 # Inverting costs n³, and solving for a few hundred columns about this much per matrix entry.
 SOLVING_COST = 2e5
 INVERTED_UP_TO = 5000
@@ -27,66 +25,55 @@ class Kernel(Protocol):
     def block(self, rows: Array, basis: Array) -> Array:
         """K[rows, basis]."""
 
-    def expand(self, basis: Array, A: Array) -> tuple[Array, Extension | None]:
-        """The function K[:, basis] A: its values on the points, and its form for new ones."""
+    def expand(self, basis: Array, A: Array) -> tuple[Array, Transform]:
+        """The function K[:, basis] A: its values on the points, and itself for new points."""
 
 
-@dataclass(eq=False)
 class LinearKernel:
-    X: Features
-
-    @cached_property
-    def center(self) -> Array:
-        return self.X.mean(axis=0)
+    def __init__(self, X: Features) -> None:
+        self.X = X
+        self.center = X.mean(axis=0)
 
     def block(self, rows: Array, basis: Array) -> Array:
         A, B, center = self.X[rows], self.X[basis], self.center
         if isinstance(self.X, np.ndarray):
-            return inner_products(A - center, B - center)
-        return inner_products(A, B) - (A @ center)[:, None] - B @ center + center @ center
+            return (A - center) @ (B - center).T
+        return dense(A @ B.T) - (A @ center)[:, None] - B @ center + center @ center
 
-    def expand(self, basis: Array, A: Array) -> tuple[Array, Extension]:
+    def expand(self, basis: Array, A: Array) -> tuple[Array, Transform]:
         slopes = self.X[basis].T @ A - np.outer(self.center, A.sum(axis=0))
         extension = Linear(self.center, slopes)
         return extension(self.X), extension
 
 
-@dataclass(eq=False)
 class GaussianKernel:
-    X: Features
-    narrowness: float
-
-    @cached_property
-    def gamma(self) -> float:
-        return self.narrowness / total_variance(self.X)
+    def __init__(self, X: Features, gamma_scale: float) -> None:
+        self.X = X
+        self.gamma = gamma_scale / total_variance(X)
 
     def block(self, rows: Array, basis: Array) -> Array:
         return Similarity("rbf", self.gamma, self.X[basis])(self.X[rows])
 
-    def expand(self, basis: Array, A: Array) -> tuple[Array, Extension]:
-        extension = partial(Similarity("rbf", self.gamma, self.X[basis]).times, weights=A)
+    def expand(self, basis: Array, A: Array) -> tuple[Array, Transform]:
+        extension = Expansion(Similarity("rbf", self.gamma, self.X[basis]), A)
         return extension(self.X), extension
 
 
-@dataclass(eq=False)
 class GraphKernel:
-    """The Green's function (L + leak I)⁻¹, centered.
+    """The Green's function (L + ridge I)⁻¹, centered.
 
     Without the centering, a few labels give a nearly constant function and one class takes all.
     """
 
-    system: System
-    X: Features | None
-    inverted: bool  # once, for all splits; otherwise each split solves for the columns it needs
-
-    @classmethod
-    def of(cls, L: Matrix, X: Features | None, leak: float = 3e-3) -> "GraphKernel":
+    def __init__(self, L: Matrix, X: Features | None, ridge: float = 3e-3) -> None:
         n = L.shape[0]
-        inverted = n <= INVERTED_UP_TO and n**3 <= SOLVING_COST * max(L.size, n)
+        self.X = X
+        # Invert once for all splits, or else let each split solve for the columns that it needs.
+        self.inverted = n <= INVERTED_UP_TO and n**3 <= SOLVING_COST * max(L.size, n)
         L = L / (L.diagonal().mean() or 1)
-        # An isolated node would have the value 1 / leak, and a label on it would drown the others.
+        # An isolated node would have the value 1 / ridge, and its label would swamp the others.
         L = L + sparse.diags_array(L.diagonal() == 0, format="csr", dtype=float)
-        return cls(System(L, leak), X, inverted)
+        self.system = System(L, ridge)
 
     def block(self, rows: Array, basis: Array) -> Array:
         if self.inverted:
@@ -98,10 +85,10 @@ class GraphKernel:
         G -= self._means[basis] - self._means.mean()
         return G
 
-    def expand(self, basis: Array, A: Array) -> tuple[Array, Extension | None]:
+    def expand(self, basis: Array, A: Array) -> tuple[Array, Transform]:
         F = self._solve(basis, A) - np.outer(self._means, A.sum(axis=0))
         F -= F.mean(axis=0)
-        return F, None if self.X is None else NeighborMean(self.X, F, k=5)
+        return F, NeighborMean(self.X, F, k=5)  # never called if there are no features
 
     @cached_property
     def _means(self) -> Array:
@@ -110,25 +97,11 @@ class GraphKernel:
 
     @cached_property
     def _inverse(self) -> Array:
-        A = (self.system.csr + self.system.leak * sparse.eye_array(len(self.system))).toarray()
-        G = linalg.inv(A, overwrite_a=True, check_finite=False, assume_a="pos")
-        return G.astype(np.float32)  # a portfolio keeps many
+        return green_function(self.system).astype(np.float32)  # a portfolio keeps many
 
     def _solve(self, rows: Array, B: Array) -> Array:
-        """(L + leak I)⁻¹[:, rows] B, where a row may be named more than once."""
+        """(L + ridge I)⁻¹[:, rows] B, where a row may be named more than once."""
         if self.inverted:
             return self._inverse[rows].T @ B
-        from lapweave.numerics.solvers.iterative import NotConverged, solve_iteratively
-
-        distinct, places = np.unique(rows, return_inverse=True)
-        summed = np.zeros((len(distinct), B.shape[1]))
-        np.add.at(summed, places, B)
-        index = np.full((len(self.system), 1), -1, np.int32)
-        index[distinct, 0] = np.arange(len(distinct))
-        unanchored = Anchors(np.zeros(index.shape, bool), 1.0)
-        sources = Sources(index, summed)
-        try:
-            return solve_iteratively(self.system, unanchored, sources, ITERATIONS)[:, 0]
-        except NotConverged:
-            leak = np.full(len(self.system), self.system.leak)
-            return factorize_and_solve(self.system.csr, leak, sources.of(slice(None), 0))
+        lookup, repeated = lookup_for(rows, np.zeros_like(rows), (len(self.system), 1))
+        return solve(self.system, Sources(lookup, repeated.sum(B)), refine=False).scores[:, 0]

@@ -1,7 +1,6 @@
 """Fit a portfolio of models, weigh them on held-out labels, and calibrate the blend."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
@@ -10,15 +9,18 @@ from scipy.special import softmax
 from lapweave._utils.memory import require_memory
 from lapweave._utils.progress import progress
 from lapweave.core.fit import Fit
-from lapweave.core.graph import Points
-from lapweave.methods.learners._auto.blend import Opinion, Probabilities, Term, blend
-from lapweave.methods.learners._auto.calibration import sharpness
+from lapweave.core.options import Notes
+from lapweave.core.points import Points
+from lapweave.methods.learners._auto.blend import Blend, Probabilities, blend
+from lapweave.methods.learners._auto.calibration import inverse_temperature
 from lapweave.methods.learners._auto.portfolio import Candidate, Portfolio, portfolio
 from lapweave.methods.learners._auto.ridge import Regression, regress, scores_without
 from lapweave.methods.learners._auto.spectrum import is_sketched
-from lapweave.methods.learners._auto.stacking import balanced_folds, stack
+from lapweave.methods.learners._auto.stacking import stack
 from lapweave.numerics.arrays import Array, Features, Labels, blocks, one_hot
 from lapweave.numerics.neighbors.search import is_approximate
+from lapweave.numerics.transforms import Shift
+from lapweave.selection.folds import stacking_folds
 
 LEAN_FROM = 10_000
 LANDMARKS = 2500
@@ -29,9 +31,12 @@ LEAN_LANDMARKS = 1000
 class AutoFit(Fit):
     """A fit whose scores are probabilities, or zeros for a node that no label reaches."""
 
-    held_out: Array  # the labeled rows' out-of-sample ones; even, for a class's only label
-    weights: dict[str, float] = field(default_factory=dict)  # falling, and summing to one
-    estimated_accuracy: float = np.nan
+    held_out: Array  # for the labeled rows, out of sample; uniform for a class's only label
+    weights: dict[str, float] = field(default_factory=dict)  # of the models, largest first
+
+    @property
+    def estimated_accuracy(self) -> float:
+        return float(self.notes["estimated_accuracy"])
 
 
 def fit_auto(
@@ -40,7 +45,8 @@ def fit_auto(
     """`y` holds each of the classes 0 to c - 1, and -1 for unlabeled points."""
     if points.edges is None:
         points = points.plain  # class groups, which come from hidden labels, would split copies
-    X, copies, classes = points.features, points.copies, int(y.max()) + 1
+    X, copies = points.features, points.copies
+    classes = int(y.max()) + 1
     if classes == 1 or len(copies) == 1:
         return _label_shares(y, X is not None)
 
@@ -55,31 +61,30 @@ def fit_auto(
         f"scores for {classes:,} classes on {len(y):,} points",
         "use fewer classes or points",
     )
-    opinion, held_out = _consult(models, rows, labels, landmarks)
+    blended, held_out = _fit_and_stack(models, rows, labels, landmarks)
 
-    judged = np.bincount(labels)[labels] > 1
+    countable = np.bincount(labels)[labels] > 1
     right = held_out.argmax(axis=1) == labels
-    accuracy = float(right[judged].mean()) if judged.any() else np.nan
-    factor = sharpness(opinion.scores, held_out[judged], labels[judged])
-    terms = [(factor * opinion.shares[name], term) for name, term in opinion.terms.items()]
-    chosen = ", ".join(f"{share:.0%} {name}" for name, share in list(opinion.shares.items())[:3])
-    shortcuts = _shortcuts(points.distinct.features, exact, lean, landmarks)
-    P = softmax(factor * opinion.scores, axis=1)[copies.index]
+    accuracy = float(right[countable].mean()) if countable.any() else np.nan
+    factor = inverse_temperature(blended.scores, held_out[countable], labels[countable])
+    terms = [(factor * blended.weights[name], term) for name, term in blended.scorers.items()]
+    chosen = ", ".join(f"{share:.0%} {name}" for name, share in list(blended.weights.items())[:3])
+    approximations = _approximations(points.distinct.features, exact, lean, landmarks)
+    P = softmax(factor * blended.scores, axis=1)[copies.index]
     if X is None:  # a graph alone says nothing about a component without a label
         component = connected_components(points.edges, directed=False)[1]
         P[~np.isin(component, component[y >= 0])] = 0
     return AutoFit(
         P,
         None if X is None else Probabilities(terms, classes),
-        {"estimated_accuracy": accuracy, "chosen": chosen} | shortcuts,
+        {"estimated_accuracy": accuracy, "chosen": chosen} | approximations,
         held_out=softmax(factor * held_out, axis=1)[np.argsort(order)],
-        weights=opinion.shares,
-        estimated_accuracy=accuracy,
+        weights=blended.weights,
     )
 
 
 def _label_shares(y: Labels, has_features: bool) -> AutoFit:
-    """With one class, or no two rows that differ, there is only how common each class is."""
+    """With one class, or no two rows that differ, predict each class's share of the labels."""
     labels = y[y >= 0]
     shares = np.bincount(labels) / len(labels)
     held_out = np.tile(shares, (len(labels), 1))
@@ -91,55 +96,51 @@ def _label_shares(y: Labels, has_features: bool) -> AutoFit:
         Probabilities([], len(shares), np.log(shares)) if has_features else None,
         {"estimated_accuracy": accuracy, "chosen": chosen},
         held_out=held_out,
-        estimated_accuracy=accuracy,
     )
 
 
-def _consult(
+def _fit_and_stack(
     models: Portfolio, rows: Array, labels: Labels, landmarks: Array | None
-) -> tuple[Opinion, Array]:
+) -> tuple[Blend, Array]:
     """The blend of the models, and its out-of-sample scores for each label.
 
     `rows` holds each label's distinct row, and so names a row once for every labeled copy of it.
     """
-    candidates, T = models.candidates, _targets(labels)
+    candidates, self_training = models
+    T = one_hot(labels) - 1 / (labels.max() + 1)
     basis = rows if landmarks is None else rows[landmarks]
-    fits, left_out = [], np.empty((len(candidates), *T.shape), np.float32)
+    fits = []
+    left_out = np.empty((len(candidates), *T.shape), np.float32)
     for index, candidate in enumerate(progress(candidates, "candidates")):
         fit, left_out[index] = regress(candidate.kernel, rows, T, landmarks)
         fits.append(fit)
-    trusted = np.array([candidate.trusted for candidate in candidates])
-    folds = balanced_folds(left_out[trusted].mean(axis=0, dtype=float), labels)
-    first = stack(left_out, labels, trusted, folds)
+    is_default = np.array([candidate.is_default for candidate in candidates])
+    folds = stacking_folds(labels, left_out[is_default].mean(axis=0, dtype=float))
+    first = stack(left_out, labels, is_default, folds)
     del left_out
-    opinion = blend(
-        (weight, _opinion(candidate, fit, basis))
+    blended = blend(
+        (weight, _as_blend(candidate, fit, basis))
         for weight, candidate, fit in zip(first.weights, candidates, fits, strict=True)
         if weight > 0
     )
     # Self-training needs labels to check it by, and more points than those to learn from.
-    n, self_training = len(opinion.scores), models.self_training
+    n = len(blended.scores)
     if not (self_training and folds and landmarks is None and 2 * len(rows) < n):
-        return opinion, first.held_out
+        return blended, first.held_out
 
     retrained = np.zeros(T.shape)
-    for part in blocks(len(folds), opinion.scores.size):
+    for part in blocks(len(folds), blended.scores.size):
         F = _fold_scores(candidates, first.fold_weights[part], rows, T, folds[part], n)
         retrained += self_training.held_out(F, rows, labels, folds[part])
     second = stack(np.array([first.held_out, retrained]), labels, np.array([True, False]), folds)
-    opinions = opinion, self_training.opinion(opinion.scores, rows, labels)
-    return blend(zip(second.weights, opinions, strict=True)), second.held_out
+    rounds = blended, self_training.fit(blended.scores, rows, labels)
+    return blend(zip(second.weights, rounds, strict=True)), second.held_out
 
 
-def _targets(labels: Labels) -> Array:
-    Q = one_hot(labels)
-    return Q - 1 / Q.shape[1]
-
-
-def _opinion(candidate: Candidate, fit: Regression, basis: Array) -> Opinion:
+def _as_blend(candidate: Candidate, fit: Regression, basis: Array) -> Blend:
     scores, extension = candidate.kernel.expand(basis, fit.A.astype(float))
-    term = None if extension is None else Term(candidate.transform, extension, fit.intercept)
-    return Opinion.of(candidate.name, scores + fit.intercept, term)
+    scorer = candidate.transform.then(extension, Shift(-fit.intercept))
+    return Blend(scores + fit.intercept, {candidate.name: 1.0}, {candidate.name: scorer})
 
 
 def _fold_scores(
@@ -155,11 +156,11 @@ def _fold_scores(
 
 
 def _landmarks(rows: Array, exact: bool, lean: bool) -> Array | None:
-    """Which of the labeled points the kernels are expanded on, unless it is all of them."""
+    """The labeled points for a Nyström approximation, or None to use all of them."""
     labeled, distinct = len(rows), np.unique(rows, return_index=True)[1]
     count = min(len(distinct), labeled if exact else LEAN_LANDMARKS if lean else LANDMARKS)
     what, instead = f"a kernel on {labeled:,} labeled points", "leave `exact` off, or label fewer"
-    # Copies add nothing to a basis, but dropping them repays only when they are many.
+    # Copies add nothing to a basis, but dropping them pays only if they are many.
     if count == len(distinct) and labeled <= max(2 * count, LEAN_LANDMARKS):
         require_memory(32 * labeled**2, what, instead)
         return None
@@ -167,10 +168,8 @@ def _landmarks(rows: Array, exact: bool, lean: bool) -> Array | None:
     return np.sort(np.random.default_rng(0).choice(distinct, count, replace=False))
 
 
-def _shortcuts(
-    X: Features | None, exact: bool, lean: bool, landmarks: Array | None
-) -> dict[str, Any]:
-    taken = {
+def _approximations(X: Features | None, exact: bool, lean: bool, landmarks: Array | None) -> Notes:
+    taken: Notes = {
         "lean_portfolio": lean,
         "landmarks": landmarks is not None and len(landmarks),
         "approximate_neighbors": is_approximate(X, exact),

@@ -1,4 +1,4 @@
-"""Kernel ridge regression, with the fits that leave labels out in closed form."""
+"""Kernel ridge regression, with leave-one-out and leave-a-fold-out scores in closed form."""
 
 from dataclasses import dataclass
 
@@ -8,6 +8,7 @@ from scipy import linalg
 from lapweave.methods.learners._auto.kernels import GraphKernel, Kernel
 from lapweave.numerics.arrays import Array
 from lapweave.numerics.distances import squared_norms
+from lapweave.numerics.solvers.direct import invert_with_ridge
 
 RIDGE = 0.03  # of the kernel's mean diagonal
 FREE_INTERCEPT_FROM = 11  # labels per class
@@ -28,26 +29,26 @@ def regress(
 
     The basis is all of the rows, or `rows[landmarks]`.
     """
-    freedom = intercept_variance(kernel, T)
+    variance = intercept_variance(kernel, T)
     K, size = _normalized(kernel, rows, slice(None) if landmarks is None else landmarks)
-    K += freedom
+    K += variance
     A, left_out = _on_all(K, T) if landmarks is None else _on_landmarks(K, T, landmarks)
-    return Regression((A / size).astype(np.float32), freedom * A.sum(axis=0)), left_out
+    return Regression((A / size).astype(np.float32), variance * A.sum(axis=0)), left_out
 
 
 def scores_without(kernel: Kernel, rows: Array, T: Array, folds: list[Array]) -> Array:
     """All points' scores from a fit without each fold of the rows: n by folds by classes."""
-    freedom = intercept_variance(kernel, T)
+    variance = intercept_variance(kernel, T)
     K, size = _normalized(kernel, rows, slice(None))
-    B = _inverse(K + freedom)
+    B = invert_with_ridge((K + variance).T, RIDGE)
     full = B @ T
     A = np.hstack([full - B[:, f] @ np.linalg.solve(B[np.ix_(f, f)], full[f]) for f in folds])
-    F = kernel.expand(rows, A / size)[0] + freedom * A.sum(axis=0)
+    F = kernel.expand(rows, A / size)[0] + variance * A.sum(axis=0)
     return F.reshape(len(F), len(folds), -1)
 
 
 def intercept_variance(kernel: Kernel, T: Array) -> float:
-    """How freely a fit may favor one class everywhere.
+    """The intercept's prior variance: how freely a fit may favor one class everywhere.
 
     On a graph, a few labels cannot tell how large the classes are, and assuming equal sizes is the
     safer error, as in Poisson learning. More labels can tell.
@@ -67,20 +68,16 @@ def _normalized(kernel: Kernel, rows: Array, basis: Array | slice) -> tuple[Arra
     return K, size
 
 
-def _inverse(K: Array) -> Array:
-    K.flat[:: len(K) + 1] += RIDGE
-    # K is symmetric, and its transpose has the layout in which LAPACK needs no copy.
-    return linalg.inv(K.T, overwrite_a=True, check_finite=False, assume_a="pos")
-
-
 def _on_all(K: Array, T: Array) -> tuple[Array, Array]:
     """With B = (K + ridge I)⁻¹, row i left out scores t_i - (BT)_i / B_ii."""
-    B = _inverse(K)
+    # K is symmetric, and its transpose has the layout in which LAPACK needs no copy.
+    B = invert_with_ridge(K.T, RIDGE)
     A = B @ T
     return A, T - A / B.diagonal()[:, None]
 
 
 def _on_landmarks(K: Array, T: Array, landmarks: Array) -> tuple[Array, Array]:
+    """Ridge regression on the Nyström features of the landmarks."""
     values, V = linalg.eigh(K[landmarks], check_finite=False, driver="evd")
     significant = values > 1e-6 * values[-1]
     to_coordinates = V[:, significant] / np.sqrt(values[significant])

@@ -1,16 +1,17 @@
-"""A second round, in which the first round's predictions stand in for the missing labels."""
+"""Self-training: a second round, which takes the first round's predictions as pseudo-labels."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from lapweave.methods.learners._auto.blend import Opinion, Term
+from lapweave.methods.learners._auto.blend import Blend
+from lapweave.methods.learners._auto.representations import Representation
 from lapweave.methods.learners._auto.ridge import LeastSquares
-from lapweave.methods.learners._auto.views import View
 from lapweave.numerics.arrays import Array, Labels, dense, one_hot
 from lapweave.numerics.distances import total_variance
-from lapweave.numerics.transforms import Linear
+from lapweave.numerics.transforms import Linear, Shift
+from lapweave.selection.folds import without_each_fold
 
 ROUNDS = 4
 RIDGE = 3.0  # of a point's mean squared length
@@ -24,19 +25,18 @@ class SelfTraining:
     """
 
     name: str
-    view: View
+    features: Representation
 
-    def opinion(self, scores: Array, rows: Array, labels: Labels) -> Opinion:
+    def fit(self, scores: Array, rows: Array, labels: Labels) -> Blend:
         slopes, F, intercept = self._relabel(scores[:, None], rows, labels[:, None])
-        term = Term(self.view.transform, Linear(self._center, slopes), intercept)
-        return Opinion.of(self.name, F[:, 0], term)
+        linear = Linear(self.features.X.mean(axis=0), slopes)
+        scorer = self.features.transform.then(linear, Shift(-intercept))
+        return Blend(F[:, 0], {self.name: 1.0}, {self.name: scorer})
 
     def held_out(self, F: Array, rows: Array, labels: Labels, folds: list[Array]) -> Array:
         """The scores for the folds' labels, each from both rounds run without its fold."""
-        Y = np.tile(labels[:, None], len(folds))
-        for index, fold in enumerate(folds):
-            Y[fold, index] = -1
-        F, result = self._relabel(F, rows, Y)[1], np.zeros((len(rows), F.shape[2]))
+        F = self._relabel(F, rows, without_each_fold(labels, folds).T)[1]
+        result = np.zeros((len(rows), F.shape[2]))
         for index, fold in enumerate(folds):
             result[fold] = F[rows[fold], index]
         return result
@@ -57,10 +57,6 @@ class SelfTraining:
         return slopes, F, shares - 1 / classes
 
     @cached_property
-    def _center(self) -> Array:
-        return self.view.points.X.mean(axis=0)
-
-    @cached_property
     def _regression(self) -> LeastSquares:
-        X = dense(self.view.points.X)
-        return LeastSquares(X - self._center, RIDGE * total_variance(X))
+        X = dense(self.features.X)
+        return LeastSquares(X - self.features.X.mean(axis=0), RIDGE * total_variance(X))

@@ -1,4 +1,4 @@
-"""Principal axes, stretched to play the leading ones up or down."""
+"""Principal components, and factors that whiten, emphasize or denoise them."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ from scipy.sparse.linalg import aslinearoperator
 from lapweave._utils.memory import require_memory
 from lapweave.numerics.arrays import Array, Features, dense
 from lapweave.numerics.distances import total_variance
-from lapweave.numerics.transforms import principal_axes
+from lapweave.numerics.transforms import Linear, principal_axes
 
 COMPONENTS = 400
 EXACT_OPERATIONS = 1e11
@@ -16,20 +16,20 @@ EXACT_VALUES = 1e8
 
 
 @dataclass(frozen=True, eq=False)
-class Spectrum:
-    center: Array
-    axes: Array  # d by m
-    variances: Array  # falling
+class Spectrum(Linear):
+    """The projection on the principal axes."""
+
+    variances: Array  # largest first
     noise_edge: float  # the largest variance that noise alone would give an axis
 
     def whitening(self, count: int) -> Array:
-        """Factors that level the first `count` axes, and leave the fainter ones faint."""
-        # The last axes hold little but rounding, and are no level to aim for.
+        """Factors that equalize the first `count` variances, and leave the smaller ones small."""
+        # The last variances are mostly rounding error, which must not be scaled up.
         level = self.variances[min(count, 3 * len(self.variances) // 4)]
         return 1 / np.sqrt(self.variances + level)
 
     def emphasizing(self, count: int) -> Array:
-        """Factors that keep the first `count` axes, and fade the others."""
+        """Factors that keep the first `count` axes, and shrink the others."""
         return self.whitening(count) * np.sqrt(self.variances)
 
     def denoising(self) -> Array:
@@ -45,7 +45,8 @@ def is_sketched(X: Features, exact: bool) -> bool:
 
 
 def principal_spectrum(X: Features, exact: bool) -> Spectrum:
-    (n, d), center = X.shape, X.mean(axis=0)
+    n, d = X.shape
+    center = X.mean(axis=0)
     if is_sketched(X, exact):
         variances, axes = _sketched_axes(X, center)
     else:
@@ -57,7 +58,10 @@ def principal_spectrum(X: Features, exact: bool) -> Spectrum:
 
 
 def _sketched_axes(X: Features, center: Array) -> tuple[Array, Array]:
-    """Subspace iteration, which neither fills in sparse rows nor depends on their order."""
+    """Randomized subspace iteration (Halko, Martinsson and Tropp 2011).
+
+    It keeps sparse rows sparse, and does not depend on their order.
+    """
     ones = np.ones((X.shape[0], 1))
     Z = aslinearoperator(X) - aslinearoperator(ones) @ aslinearoperator(center[None])
     Q = np.random.default_rng(0).standard_normal((X.shape[1], COMPONENTS))

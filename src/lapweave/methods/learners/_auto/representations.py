@@ -1,4 +1,4 @@
-"""Ways to look at the features. None sees labels, or depends on the features' scale or offset."""
+"""Transformed features. None sees labels, or depends on the features' scale or offset."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,58 +6,51 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from lapweave.core.graph import Points
 from lapweave.methods.learners._auto.spectrum import Spectrum, principal_spectrum
-from lapweave.numerics.arrays import Array, Features, dense
+from lapweave.numerics.arrays import Array, Features, dense, read_only
 from lapweave.numerics.distances import unit_length
-from lapweave.numerics.transforms import (
-    Chain,
-    Linear,
-    Shift,
-    Stretch,
-    Transform,
-    inverse_deviations,
-)
+from lapweave.numerics.transforms import Chain, Shift, Stretch, Transform, inverse_deviations
 
-# In fewer dimensions than this, a row's length is too much of what it says to be thrown away.
+# In fewer dimensions than this, scaling rows to unit length loses too much information.
 DIRECTIONS_FROM = 8
 MIXED_RANGES = 20
 COUNTS_DENSITY = 0.1
 
 
 @dataclass(frozen=True, eq=False)
-class View:
-    points: Points
-    transform: Chain  # from the features to these points
+class Representation:
+    X: Features
+    transform: Chain  # from the original features to X
 
-    def then(self, *steps: Transform) -> "View":
-        return View(Points(Chain(steps)(self.points.X)), self.transform.then(*steps))
+    def then(self, *steps: Transform) -> "Representation":
+        return Representation(read_only(Chain(steps)(self.X)), self.transform.then(*steps))
 
 
 def signed_root(X: Features) -> Features:
     return np.sign(X) * np.sqrt(abs(X)) if isinstance(X, np.ndarray) else X.sign() * abs(X).sqrt()
 
 
-def views_of(points: Points, exact: bool) -> dict[str, Callable[[], View]]:
-    """Each view's maker, so that only those in use take memory."""
-    floor = _floor(points.X)
-    floored = View(points, Chain()).then(Shift(floor))
+def available(X: Features, exact: bool) -> dict[str, Callable[[], Representation]]:
+    """A function that makes each, so that only those in use take memory."""
+    floor = _floor(X)
+    original = Representation(X, Chain())
+    floored = original.then(Shift(floor))
     # Sparse rows are never centered, so an offset left in would cancel their distances' digits.
-    raw = floored if sparse.issparse(points.X) and floor.any() else View(points, Chain())
+    raw = floored if sparse.issparse(X) and floor.any() else original
     spectrum, rotated = _on_principal_axes(floored, exact)
-    views: dict[str, Callable[[], View]] = {
+    makers: dict[str, Callable[[], Representation]] = {
         "raw": lambda: raw,
-        "standardized": lambda: floored.then(Stretch(inverse_deviations(floored.points.X))),
+        "standardized": lambda: floored.then(Stretch(inverse_deviations(floored.X))),
         "denoised": lambda: rotated.then(Stretch(spectrum.denoising())),
         "leading components": lambda: rotated.then(Stretch(spectrum.emphasizing(10))),
         "decorrelated": lambda: rotated.then(Stretch(spectrum.whitening(50))),
     }
     if len(spectrum.variances) < DIRECTIONS_FROM:
-        return views
+        return makers
 
     # The root evens out counts and intensities, whose noise grows with their size.
     roots, rooted = _on_principal_axes(floored.then(signed_root, unit_length), exact)
-    return views | {
+    return makers | {
         "unit length": lambda: floored.then(unit_length),
         "leading roots": lambda: rooted.then(Stretch(roots.emphasizing(10)), unit_length),
         "lightly whitened": lambda: rooted.then(Stretch(roots.whitening(10)), unit_length),
@@ -67,7 +60,7 @@ def views_of(points: Points, exact: bool) -> dict[str, Callable[[], View]]:
 
 
 def has_mixed_units(X: Features) -> bool:
-    """Whether the widest column would drown the typical one, and not because these are counts."""
+    """Whether one column's range dwarfs the typical one's, in data that is not sparse counts."""
     floored = Shift(_floor(X))(X)
     ranges = dense(floored.max(axis=0).reshape(1, -1))[0]
     if density(X) < COUNTS_DENSITY or not ranges.any():
@@ -88,6 +81,6 @@ def _floor(X: Features) -> Array:
     return minima.toarray() * ((X != 0).sum(axis=0) == X.shape[0])
 
 
-def _on_principal_axes(view: View, exact: bool) -> tuple[Spectrum, View]:
-    spectrum = principal_spectrum(view.points.X, exact)
-    return spectrum, view.then(Linear(spectrum.center, spectrum.axes))
+def _on_principal_axes(start: Representation, exact: bool) -> tuple[Spectrum, Representation]:
+    spectrum = principal_spectrum(start.X, exact)
+    return spectrum, start.then(spectrum)

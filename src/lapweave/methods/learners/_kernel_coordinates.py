@@ -1,4 +1,8 @@
-"""A kernel as explicit coordinates: K = R Rᵀ, exactly or through landmarks."""
+"""A kernel as explicit coordinates: K = R Rᵀ, by a pivoted Cholesky factorization.
+
+On many points, K is replaced by its Nyström approximation from random landmark points (Williams and
+Seeger 2001).
+"""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -9,16 +13,14 @@ from scipy import linalg
 from lapweave._utils.caching import shared
 from lapweave._utils.errors import InputError
 from lapweave._utils.memory import require_memory
-from lapweave.core.graph import Points
-from lapweave.core.registry import Facts
+from lapweave.core.points import Points
 from lapweave.numerics.arrays import Array, Features, blocks, dense, is_symmetric
 from lapweave.numerics.copies import Copies
-from lapweave.numerics.distances import inner_products, squared_distances, total_variance
+from lapweave.numerics.distances import squared_distances, total_variance
 
 KernelName = Literal["rbf", "linear", "precomputed"]
 EXACT_UP_TO = 5000
 LANDMARKS = 2500
-KERNEL_FACTS: Facts = {"dense_up_to": EXACT_UP_TO, "bytes_per_point": 20 * LANDMARKS}
 
 
 @dataclass(frozen=True)
@@ -33,13 +35,23 @@ class Similarity:
         if self.name == "precomputed":
             return dense(X[:, self.basis])
         if self.name == "linear":
-            return inner_products(X, self.basis)
+            return dense(X @ self.basis.T)
         D = squared_distances(X, self.basis)
         return np.exp(np.multiply(D, -self.gamma, out=D), out=D)
 
-    def times(self, X: Features, weights: Array) -> Array:
-        parts = blocks(X.shape[0], len(weights) // 2)
-        return np.concatenate([self(X[part]) @ weights for part in parts])
+
+@dataclass(frozen=True)
+class Expansion:
+    """The function x ↦ Σ weights_j k(x, basis_j) + intercept."""
+
+    similarity: Similarity
+    weights: Array
+    intercept: Array | float = 0.0
+
+    def __call__(self, X: Features) -> Array:
+        parts = blocks(X.shape[0], len(self.weights) // 2)
+        scores = np.vstack([self.similarity(X[part]) @ self.weights for part in parts])
+        return scores + self.intercept
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,9 +66,10 @@ class Coordinates:
         """The coordinates of some of the points."""
         return self.R[self.nodes.index[rows]]
 
-    def expansion(self, w: Array) -> Array:
-        """The weights on the basis points of the function R w."""
-        return linalg.solve_triangular(self.triangle, w, lower=True, trans="T", check_finite=False)
+    def expansion(self, w: Array, intercept: Array) -> Expansion:
+        """The function R w + intercept, in a form that takes new points."""
+        A = linalg.solve_triangular(self.triangle, w, lower=True, trans="T", check_finite=False)
+        return Expansion(self.similarity, A, intercept)
 
 
 @shared(keep=2)
@@ -72,23 +85,23 @@ def coordinates(
         raise InputError(f"a precomputed kernel must be square and symmetric; got shape {X.shape}")
     width = gamma_scale * (1 / total_variance(X) if gamma is None else gamma)
 
-    def to(rows: Array) -> Similarity:
+    def similarity_to(rows: Array) -> Similarity:
         return Similarity(name, width, rows if name == "precomputed" else X[rows])
 
     drawn = np.random.default_rng(0).choice(n, m, replace=False)
     rows = nodes.first if m == n else points.plain.copies.first[drawn]
-    candidates = to(rows)
+    candidates = similarity_to(rows)
     K = candidates(X[rows] if name == "precomputed" else candidates.basis)
     if not K.diagonal().max() > 0:
         raise InputError("the kernel is zero everywhere")
     # Pivoting stops at the kernel's numerical rank, so a low rank does no harm.
     C, pivots, rank, _ = linalg.lapack.dpstrf(K, tol=1e-12 * K.diagonal().max(), lower=True)
-    C, similarity = np.tril(C[:, :rank]), to(rows[pivots[:rank] - 1])
+    C = np.tril(C[:, :rank])
+    similarity = similarity_to(rows[pivots[:rank] - 1])
     if m == n:
         return Coordinates(C[np.argsort(pivots)], nodes, similarity, C[:rank], None)
     R, triangle = np.empty((n, rank)), np.asfortranarray(C[:rank])
     for part in blocks(n, rank // 4):
-        R[part] = linalg.solve_triangular(
-            triangle, similarity(X[nodes.first[part]]).T, lower=True
-        ).T
+        K = similarity(X[nodes.first[part]])
+        R[part] = linalg.solve_triangular(triangle, K.T, lower=True).T
     return Coordinates(R, nodes, similarity, triangle, m)
