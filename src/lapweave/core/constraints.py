@@ -9,17 +9,14 @@ from scipy import sparse
 from lapweave._utils.errors import InputError
 from lapweave.core.fit import Fit
 from lapweave.core.graph import Graph
-from lapweave.numerics.arrays import Array, Labels, read_only
+from lapweave.numerics.arrays import Array, Labels, ReadOnlyArrays
+from lapweave.numerics.copies import Copies
 
 
 @dataclass(frozen=True, eq=False)
-class Pairs:
+class Pairs(ReadOnlyArrays):
     must_link: Array  # m by 2
     cannot_link: Array
-
-    def __post_init__(self) -> None:
-        for name in ("must_link", "cannot_link"):
-            object.__setattr__(self, name, read_only(getattr(self, name)))
 
 
 @dataclass(frozen=True)
@@ -60,8 +57,9 @@ def draw_pairs(y: Labels, share: float, rng: np.random.Generator) -> Pairs:
     return Pairs(by_class[np.c_[must, inside[must]]], by_class[np.c_[cannot, outside[cannot]]])
 
 
-def adjacency(pairs: Array, n: int) -> sparse.csr_array:
-    """A symmetric n by n matrix with a one for each pair of different points."""
+def adjacency(pairs: Array, nodes: Copies) -> sparse.csr_array:
+    """A symmetric matrix on the nodes, with a one for each pair of points in different nodes."""
+    pairs = nodes.index[pairs]
     pairs = pairs[pairs[:, 0] != pairs[:, 1]]
-    A = sparse.csr_array((np.ones(len(pairs)), pairs.T), (n, n))
+    A = sparse.csr_array((np.ones(len(pairs)), pairs.T), (len(nodes), len(nodes)))
     return (A + A.T).sign()

@@ -11,7 +11,6 @@ import numpy as np
 from scipy import sparse
 
 from lapweave._utils.caching import remember
-from lapweave._utils.errors import InputError
 from lapweave._utils.memory import require_memory
 from lapweave.core.options import Count, Notes, Options
 from lapweave.core.points import Points
@@ -123,7 +122,7 @@ class Graph:
         **notes
             Values to record with the results.
         """
-        L = _as_square(L, len(self.points), "an edited matrix")
+        L = as_matrix(L, "an edited matrix", len(self.points))
         require_regularizer(L, "an edited matrix")
         return Graph(self.points, self.regularizer, self.options, L, notes)
 
@@ -189,18 +188,11 @@ def _call(
 ) -> Matrix:
     what = f"the matrix of {regularizer.name}"
     L = regularizer.function(X, neighbors, **deepcopy(options))
-    L = _as_square(L, len(neighbors.indices), what)
+    L = as_matrix(L, what, len(neighbors.indices))
     if not regularizer.is_built_in:
         require_regularizer(L, what)
         L = L.copy()  # a plugin may keep its matrix, and change it for the next setting
     return L if power == 1 else _matrix_power(L, power)
-
-
-def _as_square(L: Any, n: int, what: str) -> Matrix:
-    L = as_matrix(L, what)
-    if L.shape[0] != n:
-        raise InputError(f"{what} has {L.shape[0]} rows for {n} points")
-    return L
 
 
 def _matrix_power(L: Matrix, power: int) -> Matrix:

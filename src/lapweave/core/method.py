@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from importlib import import_module
 from typing import Any
 
@@ -94,7 +94,10 @@ class Method:
         if self.modifier is None:
             return graph
         own = only(options, self.modifier.options)
-        return self.modifier.function(graph, supervision, **own)
+        edit = partial(self.modifier.function, graph, supervision, **own)
+        if self.modifier.takes_pairs and self.modifier.is_built_in:  # these use no labels
+            return graph.cached_edit((self.modifier, supervision.pairs, repr(own)), edit)
+        return edit()
 
     def learn(self, graph: Graph, Y: Labels, options: Options) -> Iterator[Fit]:
         """Run the learner alone on this graph, for each row of Y."""

@@ -11,7 +11,7 @@ from scipy import sparse
 from lapweave._utils.caching import shared
 from lapweave._utils.errors import InputError
 from lapweave.core.options import Options
-from lapweave.numerics.arrays import Array, Features, Matrix, read_only
+from lapweave.numerics.arrays import Array, Features, Matrix, ReadOnlyArrays, read_only
 from lapweave.numerics.copies import Copies, shuffled_positions
 from lapweave.numerics.distances import unit_length
 from lapweave.numerics.neighbors import search
@@ -19,7 +19,7 @@ from lapweave.numerics.neighbors.search import Neighbors, checked_k
 
 
 @dataclass(frozen=True, eq=False)
-class Points:
+class Points(ReadOnlyArrays):
     """The rows of a dataset, with their copies and nearest neighbors computed on demand.
 
     Every split and setting shares one instance, so it is frozen and its arrays are read-only.
@@ -47,10 +47,6 @@ class Points:
     searched: dict[bool, Neighbors] = field(default_factory=dict)
     stored_matrix: Callable[[str, Options], Matrix | None] = lambda name, options: None
     _graphs: dict[Hashable, Any] = field(default_factory=dict)  # the cache that `Graph` keeps
-
-    def __post_init__(self) -> None:
-        for name in ("features", "edges", "class_groups"):
-            object.__setattr__(self, name, read_only(getattr(self, name)))
 
     def __len__(self) -> int:
         return int((self.X if self.edges is None else self.edges).shape[0])

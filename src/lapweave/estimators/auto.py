@@ -56,7 +56,7 @@ class AutoClassifier(GraphClassifier):
         self.label_distributions_ = fit.scores
         self.held_out_distributions_ = fit.held_out
         self.weights_ = fit.weights
-        self.description_: str = fit.notes["chosen"]
+        self.description_ = str(fit.notes["chosen"])
         self.estimated_accuracy_ = fit.estimated_accuracy
 
     def predict_proba(self, X: MatrixLike) -> Array:

@@ -84,7 +84,7 @@ class ManifoldClassifier(GraphClassifier):
         return f"{self.regularizer}+{LEARNERS[self.loss]}", options
 
     def _keep(self, fit: Fit) -> None:
-        self.landmarks_: int | None = fit.notes.get("landmarks")
+        self.landmarks_ = int(fit.notes["landmarks"]) if "landmarks" in fit.notes else None
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -41,12 +41,14 @@ def as_features(X: Any) -> Features:
     return X
 
 
-def as_matrix(L: Any, what: str) -> Matrix:
+def as_matrix(L: Any, what: str, n: int | None = None) -> Matrix:
     L = sparse.csr_array(L, dtype=float) if sparse.issparse(L) else np.asarray(L, float)
     if L.ndim != 2 or L.shape[0] != L.shape[1]:
         raise InputError(f"{what} must be square; got shape {L.shape}")
     if not np.isfinite(L.data if sparse.issparse(L) else L).all():
         raise InputError(f"{what} holds NaN or infinite values")
+    if n not in (None, L.shape[0]):
+        raise InputError(f"{what} has {L.shape[0]} rows for {n} points")
     return L
 
 
@@ -65,8 +67,6 @@ def as_edge_weights(W: Any) -> sparse.csr_array:
 
 def read_only(A: Any) -> Any:
     """A new array, dense or sparse, that shares A's values and cannot change them."""
-    if A is None:
-        return None
     if isinstance(A, np.ndarray):
         A = A.view()
         A.flags.writeable = False
@@ -77,6 +77,15 @@ def read_only(A: Any) -> Any:
     shared = sparse.csr_array(tuple(map(read_only, (A.data, A.indices, A.indptr))), A.shape)
     shared.has_canonical_format = True
     return shared
+
+
+class ReadOnlyArrays:
+    """A base for frozen dataclasses, which makes their dense and sparse arrays read-only too."""
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if isinstance(value, np.ndarray) or sparse.issparse(value):
+                object.__setattr__(self, name, read_only(value))
 
 
 def is_symmetric(L: Matrix) -> bool:

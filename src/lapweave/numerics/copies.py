@@ -10,21 +10,14 @@ import numpy as np
 from scipy import sparse
 
 from lapweave._utils.memory import require_memory
-from lapweave.numerics.arrays import (
-    BLOCK_VALUES,
-    Array,
-    Features,
-    Labels,
-    Matrix,
-    indicator,
-    read_only,
-)
+from lapweave.numerics import arrays
+from lapweave.numerics.arrays import Array, Features, Labels, Matrix, ReadOnlyArrays
 
 Keys = Callable[[Array, int, int], Array]  # some rows' sort keys, from one place up to another
 
 
 @dataclass(frozen=True, eq=False)
-class Copies:
+class Copies(ReadOnlyArrays):
     """`X[first]` holds each distinct row once, and `X[first][index]` is X again."""
 
     first: Array  # for each distinct row, one of the rows that equal it
@@ -44,13 +37,12 @@ class Copies:
     def by(cls, values: Array) -> "Copies":
         """Rows with equal values are copies, and the values give the order."""
         found = np.unique(values, return_index=True, return_inverse=True, return_counts=True)
-        return cls(*map(read_only, found[1:]))
+        return cls(*found[1:])
 
     @classmethod
     def none(cls, n: int) -> "Copies":
         """n rows that all count as distinct, in their own order."""
-        rows = read_only(np.arange(n))
-        return cls(rows, rows, read_only(np.ones(n, np.intp)))
+        return cls(np.arange(n), np.arange(n), np.ones(n, np.intp))
 
     def __len__(self) -> int:
         return len(self.first)
@@ -74,7 +66,7 @@ class Copies:
 
     def sum(self, values: Array) -> Array:
         """The sum of the rows of `values` over each set of copies."""
-        return indicator(self.index).T @ values
+        return arrays.indicator(self.index).T @ values
 
     def mean(self, values: Array) -> Array:
         return self.sum(values) / self.counts[:, None]
@@ -141,7 +133,7 @@ def _ranks(keys: Keys, n: int, width: int) -> Array:
     ranks, tied = np.zeros(n, np.intp), np.arange(n)
     start = 0
     while len(tied) and start < width:
-        stop = min(width, start + max(1, min(start, BLOCK_VALUES // len(tied))))
+        stop = min(width, start + max(1, min(start, arrays.BLOCK_VALUES // len(tied))))
         block, before = keys(tied, start, stop), ranks[tied]
         differs = (block[1:] != block[:-1])[before[1:] == before[:-1]].any(axis=0)
         start = stop

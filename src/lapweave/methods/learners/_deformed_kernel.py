@@ -156,7 +156,7 @@ def fit_loss(path: LossPath, graph: Graph, y: Labels, options: Options) -> Fit:
 def kernels_on(
     rows: Array, graph: Graph, settings: Sequence[Options]
 ) -> Iterator[tuple[Array, list[int], Array]]:
-    """Each distinct deformed kernel on `rows`, the settings that use it, and their γ_A, descending."""
+    """Each distinct deformed kernel on `rows`, and the settings that use it, by decreasing γ_A."""
     users: dict[Any, list[tuple[float, int]]] = defaultdict(list)
     for index, options in enumerate(settings):
         setting = setting_of(graph, **options)

@@ -12,14 +12,9 @@ def flip_cannot_links(graph: Graph, supervision: Supervision) -> Graph:
 
     Only pairs that are edges act; `constraints_acted` counts them.
     """
-
-    def edit() -> Graph:
-        nodes = graph.nodes
-        L = sparse.csr_array(graph.matrix)
-        if sparse.triu(L, 1).max() > 0:
-            raise InputError("cannot_link stays semi-definite only on a Laplacian: use lap or nlap")
-        flipped = L.multiply(adjacency(nodes.index[supervision.pairs.cannot_link], len(nodes)))
-        acted = int(flipped.count_nonzero()) // 2
-        return graph.edited_on(nodes, L - 2 * flipped, constraints_acted=acted)
-
-    return graph.cached_edit((__name__, supervision.pairs), edit)
+    L = sparse.csr_array(graph.matrix)
+    if sparse.triu(L, 1).max() > 0:
+        raise InputError("cannot_link stays semi-definite only on a Laplacian: use lap or nlap")
+    flipped = L.multiply(adjacency(supervision.pairs.cannot_link, graph.nodes))
+    acted = int(flipped.count_nonzero()) // 2
+    return graph.edited_on(graph.nodes, L - 2 * flipped, constraints_acted=acted)

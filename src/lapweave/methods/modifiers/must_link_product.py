@@ -18,14 +18,10 @@ def multiply_by_must_links(
     The product is not symmetric, and for small α its symmetric part is indefinite; this takes the
     nearest positive semi-definite matrix.
     """
-
-    def edit() -> Graph:
-        n = len(graph.nodes)
-        require_memory(40 * n**2, f"must_link_product on {n:,} points", "use must_link_sum")
-        M = adjacency(graph.nodes.index[supervision.pairs.must_link], n)
-        product = dense(graph.matrix @ laplacian(M) + alpha * graph.matrix)
-        values, V = np.linalg.eigh((product + product.T) / 2)
-        root = V * np.sqrt(np.maximum(values, 0))
-        return graph.edited_on(graph.nodes, root @ root.T, constraints_acted=M.nnz // 2)
-
-    return graph.cached_edit((__name__, supervision.pairs, alpha), edit)
+    n = len(graph.nodes)
+    require_memory(40 * n**2, f"must_link_product on {n:,} points", "use must_link_sum")
+    M = adjacency(supervision.pairs.must_link, graph.nodes)
+    product = dense(graph.matrix @ laplacian(M) + alpha * graph.matrix)
+    values, V = np.linalg.eigh((product + product.T) / 2)
+    root = V * np.sqrt(np.maximum(values, 0))
+    return graph.edited_on(graph.nodes, root @ root.T, constraints_acted=M.nnz // 2)

@@ -8,10 +8,6 @@ from lapweave.numerics.weights import laplacian
 @modifier("must_link_sum", takes_pairs=True, records=("constraints_acted",))
 def add_must_links(graph: Graph, supervision: Supervision, *, alpha: NonNegative = 1.0) -> Graph:
     """Add the Laplacian of the must-link pairs: L + α L_M."""
-
-    def edit() -> Graph:
-        M = adjacency(graph.nodes.index[supervision.pairs.must_link], len(graph.nodes))
-        L = graph.matrix + alpha * laplacian(M)
-        return graph.edited_on(graph.nodes, L, constraints_acted=M.nnz // 2)
-
-    return graph.cached_edit((__name__, supervision.pairs, alpha), edit)
+    M = adjacency(supervision.pairs.must_link, graph.nodes)
+    L = graph.matrix + alpha * laplacian(M)
+    return graph.edited_on(graph.nodes, L, constraints_acted=M.nnz // 2)

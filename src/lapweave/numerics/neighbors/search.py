@@ -9,7 +9,7 @@ from scipy import sparse
 
 from lapweave._utils.errors import InputError
 from lapweave._utils.memory import require_memory
-from lapweave.numerics.arrays import Array, Features, read_only
+from lapweave.numerics.arrays import Array, Features, ReadOnlyArrays
 from lapweave.numerics.copies import Copies
 
 DEFAULT_K = 10
@@ -17,7 +17,7 @@ APPROXIMATE_FROM = 100_000
 
 
 @dataclass(frozen=True, eq=False)
-class Neighbors:
+class Neighbors(ReadOnlyArrays):
     """Each point's k nearest neighbors: what a regularizer is given beside the features.
 
     The n points are the dataset's distinct rows. All arrays are read-only.
@@ -61,10 +61,6 @@ class Neighbors:
     given: sparse.csr_array | None = None
     cache: dict[Any, Any] = field(default_factory=dict)
     counts: Array | None = None
-
-    def __post_init__(self) -> None:
-        for name in ("indices", "distances", "kept", "given", "counts"):
-            object.__setattr__(self, name, read_only(getattr(self, name)))
 
     @property
     def k(self) -> int:

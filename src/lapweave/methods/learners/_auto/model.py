@@ -77,7 +77,7 @@ def fit_auto(
     return AutoFit(
         P,
         None if X is None else Probabilities(terms, classes),
-        {"estimated_accuracy": accuracy, "chosen": chosen} | approximations,
+        {"estimated_accuracy": accuracy, "chosen": chosen, **approximations},
         held_out=softmax(factor * held_out, axis=1)[np.argsort(order)],
         weights=blended.weights,
     )
