@@ -48,7 +48,8 @@ def sum_patches(neighbors: Neighbors, local: Callable[[Array], Array]) -> sparse
            [-1. ,  1.5, -0.5],
            [ 0. , -0.5,  0.5]])
     """
-    n, width = len(neighbors.indices), neighbors.k + 1
+    n = len(neighbors.indices)
+    width = neighbors.k + 1
     require_memory(20 * n * min(n, width**2), f"patches of {width} among {n:,} points", "lower k")
     sums = []
     for patches in neighbors.patches_by_size():

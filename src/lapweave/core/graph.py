@@ -51,6 +51,8 @@ class Graph:
     Examples
     --------
     >>> import numpy as np
+    >>> from lapweave.core.graph import Graph
+    >>> from lapweave.core.points import Points
     >>> from lapweave.core.registry import find
     >>> points = Points(np.array([[0.0], [1.0], [2.0]]))
     >>> graph = Graph.of(points, find("lap"), {"k": 1})

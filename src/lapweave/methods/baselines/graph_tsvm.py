@@ -31,7 +31,8 @@ def graph_transductive_svm(
     `rho` runs from plain path length (0) to the longest step on the path (.inf). Paths use the full
     graph, or given `k` the neighbor graph.
     """
-    Z, classes = path_embedding(graph.points, rho, k), Y.max() + 1
+    Z = path_embedding(graph.points, rho, k)
+    classes = Y.max() + 1
     C = C_scale * (1 / (Z.var(axis=0).sum() or 1) if C is None else C)
     for batch in np.array_split(Y, min(len(Y), 1 + len(Y) * classes // COLUMNS)):
         signs = (2 * one_hot(batch) - 1) * (batch >= 0)[..., None]

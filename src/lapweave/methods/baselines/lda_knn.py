@@ -33,7 +33,8 @@ def _discriminants(points: Points, labels: bytes) -> Projection:
     # The scatter within classes is singular past l - c dimensions.
     count, classes = Q.shape
     axes = principal_axes(Z)[1][:, : max(count - classes, classes - 1, 1)]
-    Z, sizes = Z @ axes, Q.sum(axis=0)[:, None]
+    Z = Z @ axes
+    sizes = Q.sum(axis=0)[:, None]
     means = Q.T @ Z / sizes
     within, between = (Z - Q @ means).T @ (Z - Q @ means), means.T @ (sizes * means)
     # Near that limit its small variances are mostly noise, which the discriminants would magnify.

@@ -76,7 +76,8 @@ class Coordinates:
 def coordinates(
     points: Points, name: KernelName, gamma: float | None, gamma_scale: float, landmarks: int | None
 ) -> Coordinates:
-    X, nodes = points.X, points.plain.nodes
+    X = points.X
+    nodes = points.plain.nodes
     n = len(nodes)
     m = n if landmarks is None else min(n, landmarks)
     instead = "leave `exact` off, or lower `landmarks`"

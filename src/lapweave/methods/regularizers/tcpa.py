@@ -20,7 +20,8 @@ def patch_alignment(
 
     def local(patches: Array) -> Array:
         # The paper inverts a d-by-d matrix; this equal form is only k + 1 wide.
-        G, identity = centered_grams(X, patches) / ridge, np.eye(patches.shape[1])
+        G = centered_grams(X, patches) / ridge
+        identity = np.eye(patches.shape[1])
         P = identity - 1 / len(identity)
         # Adding a constant conditions G along the all-ones vector, which P then projects out.
         G += identity + G[:, :1, :1]

@@ -44,6 +44,7 @@ class Neighbors(ReadOnlyArrays):
     Examples
     --------
     >>> import numpy as np
+    >>> from lapweave.numerics.neighbors.search import search
     >>> neighbors = search(np.array([[0.0], [1.0], [3.0]]), k=1)
     >>> neighbors.indices.ravel()
     array([1, 0, 1])

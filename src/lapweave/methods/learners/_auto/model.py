@@ -63,10 +63,10 @@ def fit_auto(
     )
     blended, held_out = _fit_and_stack(models, rows, labels, landmarks)
 
-    countable = np.bincount(labels)[labels] > 1
+    testable = np.bincount(labels)[labels] > 1  # a class's only label cannot be held out
     right = held_out.argmax(axis=1) == labels
-    accuracy = float(right[countable].mean()) if countable.any() else np.nan
-    factor = inverse_temperature(blended.scores, held_out[countable], labels[countable])
+    accuracy = float(right[testable].mean()) if testable.any() else np.nan
+    factor = inverse_temperature(blended.scores, held_out[testable], labels[testable])
     terms = [(factor * blended.weights[name], term) for name, term in blended.scorers.items()]
     chosen = ", ".join(f"{share:.0%} {name}" for name, share in list(blended.weights.items())[:3])
     approximations = _approximations(points.distinct.features, exact, lean, landmarks)
@@ -157,9 +157,11 @@ def _fold_scores(
 
 def _landmarks(rows: Array, exact: bool, lean: bool) -> Array | None:
     """The labeled points for a Nyström approximation, or None to use all of them."""
-    labeled, distinct = len(rows), np.unique(rows, return_index=True)[1]
+    labeled = len(rows)
+    distinct = np.unique(rows, return_index=True)[1]
     count = min(len(distinct), labeled if exact else LEAN_LANDMARKS if lean else LANDMARKS)
-    what, instead = f"a kernel on {labeled:,} labeled points", "leave `exact` off, or label fewer"
+    what = f"a kernel on {labeled:,} labeled points"
+    instead = "leave `exact` off, or label fewer"
     # Copies add nothing to a basis, but dropping them pays only if they are many.
     if count == len(distinct) and labeled <= max(2 * count, LEAN_LANDMARKS):
         require_memory(32 * labeled**2, what, instead)
