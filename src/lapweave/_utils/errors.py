@@ -1,7 +1,7 @@
 """The errors that are shown as a message, without a traceback."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from pathlib import Path
 from traceback import extract_tb
@@ -36,6 +36,11 @@ def unknown(what: str, name: object, valid: Iterable[str]) -> str:
     """Say that a name is unknown, and give the nearest valid one."""
     nearest = get_close_matches(str(name).lower(), list(valid), n=1, cutoff=0)
     return f"unknown {what} {name!r}" + (f"; did you mean {nearest[0]!r}?" if nearest else "")
+
+
+def require_known(what: str, names: Iterable[str], valid: Collection[str]) -> None:
+    if wrong := [name for name in names if name not in valid]:
+        raise InputError(unknown(what, wrong[0], valid))
 
 
 # These depend on the machine, so they end a job instead of becoming a stored result.

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from lapweave._utils.errors import InputError
+from lapweave._utils.errors import InputError, require_known
 from lapweave._utils.files import digest_file, files_at_risk, write_text
 from lapweave._utils.locations import PIPELINE
 from lapweave._utils.version import __version__
@@ -28,7 +28,6 @@ from lapweave.archives.format import (
     reporting_damage,
 )
 from lapweave.archives.user_files import copy_file, data_paths, downloaded, is_data
-from lapweave.config.names import require_known
 from lapweave.data.catalog.entries import entry
 from lapweave.data.io.listing import files_under
 from lapweave.pipeline.store.datasets import read_splits

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from lapweave.config.names import require_known
+from lapweave._utils.errors import require_known
 from lapweave.report.results import Results
 
 KEYS = ["experiment", "dataset", "method", "sweep", "value", "labeled"]

@@ -49,7 +49,8 @@ class Verification:
         if len(self.problems) > MAX_SHOWN:
             yield f"… and {len(self.problems) - MAX_SHOWN} more"
         yield (
-            f"{'FAILED' if self.problems else 'Verified'}: recomputed {self.cells:,} cells. The "
+            f"{'FAILED' if self.problems else 'Verified'}: recomputed {self.cells:,} "
+            f"{'cell' if self.cells == 1 else 'cells'}. The "
             f"largest difference in a score is {self.largest:.2g}; {self.tolerance:g} is allowed."
         )
 

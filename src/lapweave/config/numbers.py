@@ -6,9 +6,8 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from lapweave._utils.errors import InputError
+from lapweave._utils.errors import InputError, require_known
 from lapweave.config.formatting import as_text, sort_key
-from lapweave.config.names import require_known
 
 BYTES_PER_CELL = 4000
 MAX_CELLS = 5_000_000

@@ -1,7 +1,7 @@
 """The config as typed models. docs/config.md is generated from their descriptions."""
 
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -9,8 +9,12 @@ from lapweave.config.formatting import as_text
 from lapweave.config.numbers import Amount, Value, Values, as_list, as_value
 from lapweave.core.options import Count, Share
 from lapweave.data.spec import DatasetSpec, Model
+from lapweave.selection.metrics import METRICS
 
-MetricName = Literal["accuracy", "macro_f1", "map", "map11", "ap"]
+if TYPE_CHECKING:
+    MetricName = str
+else:
+    MetricName = Literal[*METRICS, "ap"]
 Names = Annotated[list[str], BeforeValidator(as_list)]
 Text = Annotated[str, BeforeValidator(lambda value: as_text(as_value(value)))]
 RESERVED = ("store", "archive", "logs")  # folders of results/

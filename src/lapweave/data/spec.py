@@ -22,9 +22,9 @@ class DatasetSpec(Model):
 
     base: str | None = Field(None, description="The dataset that this one is a variant of.")
     table: str | None = Field(None, description="A CSV, TSV, xlsx, Parquet, npz, mat or HDF5 file.")
-    images: str | None = Field(None, description="A folder or archive of images.")
+    images: str | None = Field(None, description="A folder, zip or tar file of images.")
     meshes: str | None = Field(
-        None, description="A folder or archive of OFF, OBJ, STL or PLY files."
+        None, description="A folder, zip or tar file of OFF, OBJ, STL or PLY files."
     )
     labels: str | None = Field(
         None,

@@ -2,7 +2,7 @@
 
 To add a metric, write a function `(truth, scores, classes) -> float` and list it in `METRICS`,
 under the name that a config will use. `truth` has m labels, `scores` is m by c, and `classes` has
-the label of each column. Tuning needs values that are not negative, and higher for better.
+the label of each column. Values lie in [0, 1], higher is better, and reports show percentages.
 """
 
 from collections.abc import Callable
