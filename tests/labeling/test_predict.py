@@ -12,7 +12,7 @@ from lapweave._utils.errors import InputError
 from lapweave.cli import app
 from lapweave.cli.example import create
 from lapweave.core.points import Points
-from lapweave.data.io.sheets import read_table
+from lapweave.data.io.table_files import read_table
 from lapweave.estimators import advice
 from lapweave.methods.learners._auto.model import fit_auto
 

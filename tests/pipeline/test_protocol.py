@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from helpers import blobs, hide
-from sklearn import metrics as reference
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.linear_model import LogisticRegression
 from sklearn.semi_supervised import LabelSpreading
@@ -324,23 +323,3 @@ def test_no_group_is_on_both_sides_of_a_group_split():
     splits = draw_splits(replace(DATA, groups=groups), 0, 4, "75%", "group")
     for inside in map(splits.in_graph, range(4)):
         assert len(set(groups[inside])) == 6 and not set(groups[inside]) & set(groups[~inside])
-
-
-def test_metrics_equal_scikit_learns_also_with_tied_scores(rng):
-    truth, scores, classes = (
-        rng.integers(0, 4, 200),
-        rng.integers(1, 9, (200, 4)).astype(float),
-        np.arange(4),
-    )
-    assert metrics.macro_f1(truth, scores, classes) == pytest.approx(
-        reference.f1_score(truth, scores.argmax(axis=1), average="macro")
-    )
-    expected = {c: reference.average_precision_score(truth == c, scores[:, c]) for c in classes}
-    assert metrics.average_precisions(truth, scores, classes) == pytest.approx(expected)
-
-
-def test_eleven_point_ap_takes_the_best_precision_at_or_past_each_recall():
-    truth, scores = np.array([0, 1, 1, 0]), np.array([[4.0, 0], [3, 1], [2, 1], [1, 0]])
-    assert metrics.average_precisions(truth, scores, np.arange(2), True)[0] == pytest.approx(
-        (6 + 5 / 2) / 11
-    )

@@ -29,7 +29,7 @@ def predict(
     picture: Annotated[Path | None, Option("--map", help="Draw a 2-D map to this file.")] = None,
 ) -> None:
     """Label your data from a few labels, with nothing to tune."""
-    from lapweave.data.io.formats import source_of
+    from lapweave.data.io.dispatch import source_of
     from lapweave.data.spec import DatasetSpec
     from lapweave.labeling.predict import predict
 

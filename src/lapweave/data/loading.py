@@ -14,8 +14,8 @@ from lapweave.data.catalog.entries import entry
 from lapweave.data.catalog.reading import catalog_items
 from lapweave.data.dataset import Dataset, Items, pairs_among
 from lapweave.data.features.describe import describe
+from lapweave.data.io.dispatch import read_items, source_of
 from lapweave.data.io.edges import read_graph, read_pairs
-from lapweave.data.io.formats import read_items, source_of
 from lapweave.data.scaling import fit_scaling
 from lapweave.data.spec import SOURCES, DatasetSpec
 from lapweave.data.subsets import class_groups, selected_rows

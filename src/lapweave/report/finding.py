@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import pandas as pd
 
 from lapweave.report.comparisons import Comparison, compare_methods, ranks_on_dataset
-from lapweave.report.results import METRIC_NAMES, Results
+from lapweave.report.results import Results
+from lapweave.selection.metrics import METRIC_NAMES
 
 
 def finding(results: Results) -> list[str]:

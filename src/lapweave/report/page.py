@@ -10,9 +10,10 @@ from lapweave.report.claims import verdicts
 from lapweave.report.comparisons import compare_methods, rank_table
 from lapweave.report.finding import finding
 from lapweave.report.manifest import as_json
-from lapweave.report.results import METRIC_NAMES, Results, setting_name
+from lapweave.report.results import Results, setting_name
 from lapweave.report.summary import published_table
 from lapweave.report.tables import caption, score_tables
+from lapweave.selection.metrics import METRIC_NAMES
 
 
 def page(results: Results, figures: Path) -> str:

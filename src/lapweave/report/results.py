@@ -13,16 +13,10 @@ from lapweave.config.formatting import NO_SWEEP, as_text, sort_key
 from lapweave.config.schema import Experiment, Scope
 from lapweave.numerics.arrays import Array
 from lapweave.report.manifest import Manifest, read_manifest
-from lapweave.selection.metrics import METRICS
 
 CONDITION = ["dataset", "sweep", "value", "labeled"]  # within one, all methods see the same splits
 CELL = ["dataset", "method", "sweep", "value", "labeled", "repeat"]
 TEXT_COLUMNS = ("dataset", "method", "sweep", "value", "labeled", "status", "marks", "tuned")
-METRIC_NAMES = {name: name for name in METRICS} | {
-    "macro_f1": "macro-F1",
-    "map": "mAP",
-    "map11": "11-point mAP",
-}
 
 
 @dataclass

@@ -8,7 +8,8 @@ import numpy as np
 
 from lapweave.config.formatting import NO_SWEEP, sort_key
 from lapweave.report.comparisons import Comparison
-from lapweave.report.results import METRIC_NAMES, Results, setting_name
+from lapweave.report.results import Results, setting_name
+from lapweave.selection.metrics import METRIC_NAMES
 
 MAX_ROWS = 40
 

@@ -3,6 +3,9 @@
 To add a metric, write a function `(truth, scores, classes) -> float` and list it in `METRICS`,
 under the name that a config will use. `truth` has m labels, `scores` is m by c, and `classes` has
 the label of each column. Values lie in [0, 1], higher is better, and reports show percentages.
+
+Use `decide` and not argmax, since an unreached point has no class. `truth` may have classes that
+have no column.
 """
 
 from collections.abc import Callable
@@ -64,4 +67,10 @@ METRICS: dict[str, Metric] = {
     "macro_f1": macro_f1,
     "map": mean_average_precision,
     "map11": eleven_point_map,
+}
+# How reports print them, where that differs from the name.
+METRIC_NAMES = {name: name for name in METRICS} | {
+    "macro_f1": "macro-F1",
+    "map": "mAP",
+    "map11": "11-point mAP",
 }

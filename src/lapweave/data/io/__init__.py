@@ -1,5 +1,5 @@
 """Reading users' own files: tables, arrays, folders of images or meshes, and edge lists.
 
-`formats` chooses the reader for a path. A new table format belongs in `sheets`, and a new array
-format in `arrays`.
+`dispatch` chooses the reader for a path. A new table format belongs in `table_files`, and a new
+array format in `arrays`.
 """

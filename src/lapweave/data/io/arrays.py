@@ -15,7 +15,7 @@ from lapweave.core.labels import parse_labels
 from lapweave.data.dataset import Items
 from lapweave.data.io.damage import reading
 from lapweave.data.io.hdf5 import read_hdf5
-from lapweave.data.io.sheets import as_text
+from lapweave.data.io.table_files import as_text
 from lapweave.data.spec import DatasetSpec
 from lapweave.numerics.arrays import dense
 

@@ -9,7 +9,7 @@ from lapweave._utils.errors import InputError
 from lapweave._utils.text import as_number, normalized
 from lapweave.core.labels import parse_labels
 from lapweave.data.dataset import Items, view_slices
-from lapweave.data.io.sheets import read_table
+from lapweave.data.io.table_files import read_table
 from lapweave.data.spec import DatasetSpec
 from lapweave.data.table import Table, numbers
 from lapweave.numerics.arrays import Array

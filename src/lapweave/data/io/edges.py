@@ -11,7 +11,7 @@ from lapweave._utils.text import normalized
 from lapweave.data.dataset import Items
 from lapweave.data.io.arrays import holds_arrays, read_arrays
 from lapweave.data.io.columns import labels_by_name, open_labeled
-from lapweave.data.io.sheets import read_table
+from lapweave.data.io.table_files import read_table
 from lapweave.data.spec import DatasetSpec
 from lapweave.data.table import Table, numbers
 from lapweave.numerics.arrays import Array, as_edge_weights

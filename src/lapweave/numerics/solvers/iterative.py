@@ -27,7 +27,7 @@ SAFETY = 3  # the factor on an estimated error
 
 
 def iteration_seconds(system: System, B: Sources) -> float:
-    """A inaccurate cost of one step of conjugate gradients on all columns."""
+    """A rough cost of one step of conjugate gradients on all columns."""
     columns = B.lookup.shape[1] * B.table.shape[1]
     return -(-columns // WIDTH) * (7e-10 * int(system.csr.nnz) + 7e-9 * len(system))
 

@@ -9,8 +9,9 @@ from matplotlib.ticker import MaxNLocator
 from lapweave.config.formatting import as_position
 from lapweave.report.figures.figure_data import FigureData
 from lapweave.report.figures.style import add_legend, literal, metric_name, panels, percent
-from lapweave.report.results import METRIC_NAMES, on_shared_splits, ordered
+from lapweave.report.results import on_shared_splits, ordered
 from lapweave.report.statistics import estimate
+from lapweave.selection.metrics import METRIC_NAMES
 
 
 def curves(data: FigureData) -> Figure:

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from lapweave._utils.files import replacing
-from lapweave.report.results import METRIC_NAMES
+from lapweave.selection.metrics import METRIC_NAMES
 
 # Okabe and Ito's colors, without the yellow, which is faint on white, then three of Paul Tol's.
 COLORS = [
