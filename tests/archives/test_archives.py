@@ -11,6 +11,7 @@ from project import ROOT, copy_checkout, run, write_table
 
 from lapweave._utils.errors import InputError
 from lapweave._utils.files import digest_file
+from lapweave.archives.consistency import mismatches
 from lapweave.archives.format import index_problems, read_index
 from lapweave.archives.packing import pack
 from lapweave.archives.rerun import outside_code
@@ -329,3 +330,16 @@ def test_plugins_get_their_files_at_the_same_relative_paths(project):
     sign.unlink(), shutil.rmtree(project.folder / "code")
     done = project.lapweave("verify", "a.zip", "--method", "mine", "--allow-code")
     assert "Verified" in done.stdout
+
+
+def test_tables_follow_from_the_written_scores_where_a_p_value_magnifies_their_rounding(
+    finished, tmp_path
+):
+    results = Results.read(finished.folder / "results/e")
+    scores = results.scores.query("repeat < 2")
+    # Both splits give one method exactly the same lead, which rounding to ten digits makes unequal.
+    lead = (scores["method"] == "lap") / 3e6
+    results.scores = scores.assign(accuracy=lead + (1 + scores["repeat"]) / 7)
+    results.manifest.cells = len(scores)
+    write_tables(results, tmp_path)
+    assert list(mismatches(Results.read(tmp_path), tmp_path)) == []

@@ -8,6 +8,7 @@ import pandas as pd
 
 from lapweave._utils.files import replacing
 
+FLOAT_FORMAT = "%.10g"
 FORMULA = re.compile(r"(?![-+]?[\d.,]+(?:[eE][-+]?\d+)?$)[-+=@\t\r]")
 
 
@@ -23,7 +24,13 @@ def unarmored(cell: Any) -> Any:
 
 def write_csv(table: pd.DataFrame, path: Path, **dialect: Any) -> None:
     with replacing(path) as scratch:
-        _mapped(table, armored).to_csv(scratch, index=False, float_format="%.10g", **dialect)
+        _mapped(table, armored).to_csv(scratch, index=False, float_format=FLOAT_FORMAT, **dialect)
+
+
+def as_written(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with its numbers rounded as `write_csv` rounds them."""
+    numbers = table.select_dtypes(float).map(lambda value: float(FLOAT_FORMAT % value))
+    return table.assign(**numbers)
 
 
 def write_workbook(table: pd.DataFrame, path: Path) -> None:

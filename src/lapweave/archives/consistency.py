@@ -22,6 +22,8 @@ from lapweave.report.tables import Table, caption, score_tables
 from lapweave.report.writing import statistics_tables
 
 TOLERANCE = 1e-6
+# Version 1 took p-values from unrounded scores, which with few splits can change them this much.
+OLD_P_TOLERANCE = 1e-3
 # scores.csv keeps ten digits, so a mean at the edge between two roundings may have been printed as
 # either. Rounded tables are therefore computed twice, with the scores shifted up and down by this.
 SHIFTS = (2e-10, -2e-10)
@@ -89,7 +91,8 @@ def _compare_csv(
         yield Mismatch(file.name, f"it has {len(saved)} rows, but the scores give {len(fresh)}")
         return
     for column in fresh.columns.intersection(saved.columns, sort=False):
-        wrong = np.all([differences(saved[column], t[column]) > TOLERANCE for t in candidates], 0)
+        tolerance = OLD_P_TOLERANCE if is_old and column in ("p", "p_holm") else TOLERANCE
+        wrong = np.all([differences(saved[column], t[column]) > tolerance for t in candidates], 0)
         if name == "summary" and column in results.options:
             # In scores.csv, an option that is null looks like one that was not set.
             wrong &= saved[column].notna().to_numpy()

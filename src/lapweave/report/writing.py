@@ -1,11 +1,12 @@
 """Writing the tables and the manifest of `results/<experiment>/`."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from lapweave._utils.files import digest_file, write_text
-from lapweave._utils.spreadsheets import write_csv
+from lapweave._utils.spreadsheets import as_written, write_csv
 from lapweave.report.claims import verdicts
 from lapweave.report.comparisons import Comparison, compare_methods, comparison_table, rank_table
 from lapweave.report.latex import latex
@@ -30,6 +31,8 @@ def statistics_tables(
 
 
 def write_tables(results: Results, folder: Path) -> None:
+    # A reader must get the same tables from scores.csv, and a p-value can magnify its rounding.
+    results = replace(results, scores=as_written(results.scores))
     comparisons = compare_methods(results)
     measured = {"scores": results.scores, "timing": results.timing.round(3)}
     for name, table in (measured | statistics_tables(results, comparisons)).items():
