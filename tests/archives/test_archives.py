@@ -339,7 +339,7 @@ def test_tables_follow_from_the_written_scores_where_a_p_value_magnifies_their_r
     scores = results.scores.query("repeat < 2")
     # Both splits give one method exactly the same lead, which rounding to ten digits makes unequal.
     lead = (scores["method"] == "lap") / 3e6
-    results.scores = scores.assign(accuracy=lead + (1 + scores["repeat"]) / 7)
+    results.scores = scores.assign(accuracy=lead + (1 + scores["repeat"]) / 13)
     results.manifest.cells = len(scores)
     write_tables(results, tmp_path)
     assert list(mismatches(Results.read(tmp_path), tmp_path)) == []
