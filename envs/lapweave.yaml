@@ -17,7 +17,6 @@ dependencies:
   - python-duckdb>=1.4.4
   - scikit-learn>=1.6
   - scipy>=1.17
-  - seaborn-base>=0.13
   - threadpoolctl>=3.5
   - tqdm>=4.66
   - trimesh>=4.6

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from helpers import hide, load, predict
 from scipy.spatial.distance import cdist
+from sklearn.datasets import load_digits
 
 from lapweave import build_matrix, transduce
 from lapweave._utils.errors import InputError
@@ -118,3 +119,10 @@ def test_a_damaged_copy_gets_a_message(tmp_path):
         (folder / f"{part}-images-idx3-ubyte.gz").write_bytes(gzip.compress(bytes(800))[:-9])
     with pytest.raises(InputError, match="cannot read fashion_mnist from"):
         catalog_items(entry("fashion_mnist") | {"files": []}, tmp_path)
+
+
+def test_digits_are_scikit_learns():
+    X, y = load_digits(return_X_y=True)
+    data = load("digits")
+    np.testing.assert_array_equal(data.X, X)
+    np.testing.assert_array_equal(data.y, y)

@@ -303,3 +303,10 @@ def test_the_table_compiles_with_odd_names(tmp_path):
         ["pdftotext", "main.pdf", "-"], cwd=tmp_path, capture_output=True, text=True
     ).stdout
     assert "<b>x</b>" in text and "data 5%" in text
+
+
+@pytest.mark.parametrize("methods", [2, 3, 10, 200])
+def test_the_critical_difference_follows_scipys_studentized_range(methods):
+    q = stats.studentized_range.ppf(0.95, methods, np.inf)
+    expected = q * np.sqrt(methods * (methods + 1) / (12 * 7))
+    assert critical_difference(methods, 7) == pytest.approx(expected, rel=1e-10)

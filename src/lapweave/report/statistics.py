@@ -6,6 +6,7 @@ as by Nadeau and Bengio (2003), "Inference for the generalization error". In tha
 `overlap` is the number of held-out points per training point.
 """
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -75,10 +76,24 @@ def critical_difference(methods: int, datasets: int) -> float:
 
     Demšar (2006), "Statistical comparisons of classifiers over multiple data sets".
     """
-    from scipy.stats import studentized_range
-
-    q = studentized_range.ppf(1 - LEVEL, methods, np.inf) / np.sqrt(2)
+    q = _range_quantile(1 - LEVEL, methods) / np.sqrt(2)
     return float(q * np.sqrt(methods * (methods + 1) / (6 * datasets)))
+
+
+@cache
+def _range_quantile(probability: float, count: int) -> float:
+    """A quantile of the range of `count` standard normal values, by bisection.
+
+    `scipy.stats.studentized_range` gives the same, but importing it takes longer than most jobs.
+    """
+    z, step = np.linspace(-9, 9, 361, retstep=True)
+    density = np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi)
+    low, high = 0.0, 20.0
+    while high - low > 1e-13:
+        q = (low + high) / 2
+        below = count * step * density @ (special.ndtr(z) - special.ndtr(z - q)) ** (count - 1)
+        low, high = (q, high) if below < probability else (low, q)
+    return low
 
 
 def friedman_p(ranks: Array) -> float:

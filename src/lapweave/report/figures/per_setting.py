@@ -3,7 +3,6 @@
 from itertools import chain
 
 import numpy as np
-import seaborn as sns
 from matplotlib.figure import Figure
 
 from lapweave.report.figures.figure_data import FigureData
@@ -52,7 +51,7 @@ def _dots(data: FigureData, prefix: str, quantity: str) -> Figure:
     for ax, (title, rows) in zip(axes, conditions, strict=True):
         means = on_shared_splits(rows).groupby("method")[columns].mean().dropna(axis=1, how="all")
         for method, row in means.iterrows():
-            sns.scatterplot(x=row.to_numpy(), y=range(len(row)), ax=ax, **data.styles[method])
+            ax.plot(row.to_numpy(), range(len(row)), ls="", **data.styles[method])
         ax.set_yticks(range(means.shape[1]), [literal(name.removeprefix(prefix)) for name in means])
         ax.set(title=title, xlabel=quantity, ylim=(means.shape[1], -1))
         ax.xaxis.set_major_formatter(percent)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, TypedDict
 from zlib import crc32
 
-import seaborn as sns
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -43,6 +43,19 @@ COMMON_METHODS = [
     "knn",
     "auto",
 ]
+THEME: dict[Any, Any] = {
+    **dict.fromkeys(["font.size", "axes.labelsize", "axes.titlesize"], 9.6),
+    **dict.fromkeys(["legend.fontsize", "xtick.labelsize", "ytick.labelsize"], 8.8),
+    **dict.fromkeys(["text.color", "xtick.color", "ytick.color"], "0.15"),
+    **dict.fromkeys(["axes.edgecolor", "axes.labelcolor"], "0.15"),
+    "axes.axisbelow": True,
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "font.family": "DejaVu Sans",
+    "lines.linewidth": 1.2,
+    "lines.markersize": 4.8,
+    "pdf.fonttype": 42,  # TrueType, since many publishers refuse the default, Type 3
+}
 
 
 class Style(TypedDict):
@@ -72,12 +85,7 @@ def _least_used(choices: Sequence[str], start: int, used: list[str]) -> str:
 
 
 def use_theme() -> None:
-    sns.set_theme(
-        "paper",
-        "ticks",
-        font="DejaVu Sans",
-        rc={"pdf.fonttype": 42, "axes.spines.top": False, "axes.spines.right": False},
-    )
+    rcParams.update(THEME)
 
 
 def literal(text: str) -> str:
