@@ -38,3 +38,7 @@ onstart:
 
 onsuccess:
     pipeline.finish()
+
+
+onerror:
+    pipeline.terminal.close()

@@ -80,7 +80,7 @@ class Project:
 
     def run(self, *flags, **environment):
         """The jobs that ran, as `rule` or `rule:stem` without the hash."""
-        output = run(self.command(*flags), self.folder, **environment).stdout
+        output = run(self.command("--printshellcmds", *flags), self.folder, **environment).stdout
         logs = re.findall(
             r"^\s+log: results/logs/(\w+)/(.+?)(?:-[0-9a-f]{16})?\.log", output, re.MULTILINE
         )

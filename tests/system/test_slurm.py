@@ -19,6 +19,7 @@ def test_slurm_gives_the_local_scores_redoes_a_canceled_job_and_leaves_nothing_t
 ):
     project = Project(tmp_path)
     flags = [
+        "--printshellcmds",
         "--profile",
         ROOT / "workflow/profiles/slurm",
         "--seconds-between-status-checks",

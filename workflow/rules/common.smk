@@ -1,7 +1,11 @@
 # Jobs use `shell:`, since a `script:` reruns when its file is touched, and under conda
 # would import the host's packages.
 # A script finds its recipe in the plan, by the name of its first output.
-RUN_SCRIPT = "NUMBA_NUM_THREADS={threads} {params.script} {output[0]:q} 2>&1 | tee {log:q} >&2"
+# Its output goes to its log, and to the screen only if it fails: a full disk can lose the log.
+RUN_SCRIPT = (
+    "said=$(NUMBA_NUM_THREADS={threads} {params.script} {output[0]:q} 2>&1 | tee {log:q})"
+    ' || {{ echo "$said" >&2; exit 1; }}'
+)
 
 ENVIRONMENT = str(Path(str(workflow.current_basedir), "../../envs/lapweave.yaml").resolve())
 CNN_ENVIRONMENT = str(Path(ENVIRONMENT).with_name("cnn.yaml"))

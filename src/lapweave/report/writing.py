@@ -11,6 +11,7 @@ from lapweave.report.claims import verdicts
 from lapweave.report.comparisons import Comparison, compare_methods, comparison_table, rank_table
 from lapweave.report.latex import latex
 from lapweave.report.manifest import as_json
+from lapweave.report.overview import overview
 from lapweave.report.results import Results
 from lapweave.report.statistics import STATISTICS_VERSION
 from lapweave.report.summary import published_table, summary_table
@@ -41,6 +42,7 @@ def write_tables(results: Results, folder: Path) -> None:
         else:
             write_csv(table, folder / f"{name}.csv")
     write_text(folder / "table.tex", latex(score_tables(results, comparisons), caption(results)))
+    write_text(folder / "overview.txt", overview(results))
     results.manifest.statistics = STATISTICS_VERSION
     results.manifest.scores_checksum = digest_file(folder / "scores.csv")
     write_text(folder / "manifest.json", as_json(results.manifest))

@@ -27,7 +27,10 @@ from lapweave.pipeline.planning.hashing import PlanBuilder
 from lapweave.pipeline.planning.references import check_references
 from lapweave.report.manifest import CurveFiles
 
-TABLES = "scores.csv summary.csv comparisons.csv ranks.csv timing.csv table.tex manifest.json"
+TABLES = (
+    "scores.csv summary.csv comparisons.csv ranks.csv timing.csv table.tex manifest.json "
+    "overview.txt"
+)
 CATALOG_PROSE = ("about", "terms", "credit")
 
 

@@ -17,6 +17,7 @@ from lapweave.pipeline.running.closing import closing_words
 from lapweave.pipeline.running.commands import Commands
 from lapweave.pipeline.running.rules import Rules
 from lapweave.pipeline.running.slurm import poll_before_slurm_forgets
+from lapweave.pipeline.running.terminal import Terminal
 from lapweave.pipeline.store.lock import lock_folder
 from lapweave.pipeline.store.stamps import keep_aside
 
@@ -41,6 +42,9 @@ class Pipeline:
         self.is_module = not workflow.modifier.is_main_snakefile()
         self.commands = Commands(self.plan_file, any(method.name == "CONDA" for method in methods))
         self.rules = Rules(workflow, self.plan, self._prepare)
+        self.terminal = Terminal(workflow, when_up_to_date=self.finish)
+        if workflow.is_main_process and not (self.is_module or workflow.output_settings.dryrun):
+            self.terminal.attach()
 
     def rule_name(self, rule: str, experiment: str) -> str:
         """A valid name for one experiment's rule, which no other experiment's can equal."""
@@ -82,6 +86,7 @@ class Pipeline:
                 )
 
     def finish(self) -> None:
+        self.terminal.close()
         lines, succeeded = closing_words(self.plan)
         print(*lines, sep="\n", file=sys.stderr)
         if not succeeded:
