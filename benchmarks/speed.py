@@ -13,7 +13,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-CASES = ["pipeline", "solves", "sweep", "fashion", "grids", "million", "estimators", "startup"]
+CASES = ["solves", "sweep", "fashion", "grids", "million", "estimators", "startup", "pipeline"]
 THREADS = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"]
 HEADER = [
     "work",

@@ -48,7 +48,7 @@ def test_its_results_and_archives_open_verify_and_rerun_to_the_same_scores(relea
         pd.read_pickle(tmp_path / "predictions.pickle"),
     )
     new = Project(tmp_path, small_config())
-    assert "largest difference is 0," in new.lapweave("verify", "old.zip").stdout
+    assert "largest difference in a score is 0;" in new.lapweave("verify", "old.zip").stdout
     new.lapweave("archive", "--output", "packed-today.zip")
     new.run()
     pd.testing.assert_frame_equal(new.scores()[scores.columns], scores)
