@@ -82,8 +82,8 @@ report(
 )
 
 labels, cost = measure(poisson, repeats=2)
-F = precisely(L, (Q - 0.1) * (y >= 0)[:, None])
-F -= L.diagonal() @ F / L.diagonal().sum()
+damping = sparse.diags_array(0.1 * np.mean(y >= 0) * L.diagonal())
+F = precisely(L + damping, (Q - 0.1) * (y >= 0)[:, None])
 theirs = measure(partial(graphlearning, "poisson", L, Y))[1]
 report(
     "the same with `poisson`", "GraphLearning Poisson", "8×", cost, theirs, differing(labels[0], F)

@@ -1,9 +1,8 @@
-# Jobs use `shell:`, since a `script:` reruns when its file is touched, and under conda
-# would import the host's packages.
-# A script finds its recipe in the plan, by the name of its first output.
-# Its output goes to its log, and to the screen only if it fails: a full disk can lose the log.
+# Jobs use `shell:`, since a `script:` reruns when its file is touched, and under conda would import
+# the host's packages. A script finds its recipe in the plan, by the name of its first output. What
+# it prints goes to its log, and if it fails also to the screen, since a full disk can lose the log.
 RUN_SCRIPT = (
-    "said=$(NUMBA_NUM_THREADS={threads} {params.script} {output[0]:q} 2>&1 | tee {log:q})"
+    "said=$(NUMBA_NUM_THREADS={threads} {params.script} {output:q} 2>&1 | tee {log:q})"
     ' || {{ echo "$said" >&2; exit 1; }}'
 )
 

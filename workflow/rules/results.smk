@@ -17,7 +17,7 @@ for name, stamps in plan.experiments.items():
             summary=report(
                 f"results/{name}/summary.csv", caption="../report/summary.rst", category=name
             ),
-            tables=[table for table in tables if not table.endswith("/summary.csv")],
+            tables=[table for table in tables if Path(table).name != "summary.csv"],
         log:
             f"results/logs/summarize/{name}.log",
         conda:
