@@ -4,6 +4,7 @@ The colors suit color-blind readers, and each method also has a marker of its ow
 """
 
 from collections.abc import Iterable, Sequence
+from io import BytesIO
 from pathlib import Path
 from typing import Any, Literal, TypedDict
 from zlib import crc32
@@ -122,6 +123,9 @@ def add_legend(figure: Figure, entries: dict[str, Style], line: Literal["-", ""]
 
 def save(figure: Figure, path: Path) -> None:
     undated: dict[str, Any] = {"metadata": {"CreationDate": None}} if path.suffix == ".pdf" else {}
+    # Drawn in memory, so that a full disk is an ordinary error and not one inside Matplotlib.
+    drawn = BytesIO()
+    figure.savefig(drawn, format=path.suffix[1:].lower(), dpi=150, **undated)
     with replacing(path) as scratch:
-        figure.savefig(scratch, dpi=150, **undated)
+        scratch.write_bytes(drawn.getbuffer())
     figure.set_layout_engine("none")  # so that saving another format skips the layout
