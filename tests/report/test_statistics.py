@@ -226,7 +226,7 @@ def test_a_method_that_fails_on_its_hard_splits_is_not_best(lead):
     (comparison,) = compare_methods(results)
     assert comparison.means.argmax() == 1 and comparison.best_or_tied() == {"honest"}
     assert rank_table(results)["method"].tolist() == ["honest", "picky", "weak"]
-    assert finding(results) == [
+    assert finding(results, compare_methods(results)) == [
         "On d, honest is best (accuracy 70.0%). "
         "picky failed in 8 of 12 cells, so comparisons use only its other cells."
     ]
@@ -236,7 +236,7 @@ def test_a_lead_on_one_split_does_not_erase_the_others_comparison():
     results = with_picky(0.01, kept=1)
     (comparison,) = compare_methods(results)
     assert comparison.best_or_tied() == {"picky", "honest"}
-    (sentences,) = finding(results)
+    (sentences,) = finding(results, compare_methods(results))
     assert "is best" not in sentences and "never failed, honest comes first" in sentences
 
 
@@ -252,7 +252,7 @@ def test_methods_that_share_no_dataset_have_no_ranks():
 def test_the_finding_names_unreached_points():
     results = with_picky(0)
     results.scores.loc[:2, "unreached"] = [7, 0, 40]
-    (sentences,) = finding(results)
+    (sentences,) = finding(results, compare_methods(results))
     assert "honest left points without a prediction in 2 of 12 cells (up to 40 in one)" in sentences
 
 

@@ -5,14 +5,13 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from lapweave.report.comparisons import Comparison, compare_methods, ranks_on_dataset
+from lapweave.report.comparisons import Comparison, ranks_on_dataset
 from lapweave.report.results import Results
 from lapweave.selection.metrics import METRIC_NAMES
 
 
-def finding(results: Results) -> list[str]:
+def finding(results: Results, comparisons: list[Comparison]) -> list[str]:
     """A paragraph per dataset, on the best method and on any failures or unreached points."""
-    comparisons = compare_methods(results)
     paragraphs = []
     for dataset in results.manifest.datasets:
         scores = results.scores[results.scores["dataset"] == dataset]

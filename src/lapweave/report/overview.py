@@ -2,6 +2,7 @@
 
 import textwrap
 
+from lapweave.report.comparisons import Comparison
 from lapweave.report.finding import finding
 from lapweave.report.results import Results, on_shared_splits
 from lapweave.selection.metrics import METRIC_NAMES
@@ -9,8 +10,8 @@ from lapweave.selection.metrics import METRIC_NAMES
 WIDTH = 100
 
 
-def overview(results: Results) -> str:
-    paragraphs = [textwrap.fill(paragraph, WIDTH) for paragraph in finding(results)]
+def overview(results: Results, comparisons: list[Comparison]) -> str:
+    paragraphs = [textwrap.fill(paragraph, WIDTH) for paragraph in finding(results, comparisons)]
     return "\n".join([*paragraphs, "", *_table(results), ""])
 
 

@@ -32,7 +32,7 @@ def page(results: Results, figures: Path) -> str:
         about=results.experiment.about,
         metric=METRIC_NAMES[results.metric],
         names=results.names,
-        finding=finding(results),
+        finding=finding(results, comparisons),
         tables=score_tables(results, comparisons),
         caption=caption(results),
         published=[] if published is None else list(published.dropna(subset="theirs").itertuples()),

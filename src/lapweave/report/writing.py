@@ -42,7 +42,7 @@ def write_tables(results: Results, folder: Path) -> None:
         else:
             write_csv(table, folder / f"{name}.csv")
     write_text(folder / "table.tex", latex(score_tables(results, comparisons), caption(results)))
-    write_text(folder / "overview.txt", overview(results))
+    write_text(folder / "overview.txt", overview(results, comparisons))
     results.manifest.statistics = STATISTICS_VERSION
     results.manifest.scores_checksum = digest_file(folder / "scores.csv")
     write_text(folder / "manifest.json", as_json(results.manifest))
