@@ -17,6 +17,15 @@ def predict(
         list[str] | None, Option(help="A column to use; for images, a timm model.")
     ] = None,
     sheet: Annotated[str | None, Option(help="The workbook's sheet to read.")] = None,
+    header: Annotated[
+        bool | None, Option(help="Whether the table has column names, if that is ambiguous.")
+    ] = None,
+    column: Annotated[
+        list[str] | None, Option(help="NAME=KIND, to correct how a column is read.")
+    ] = None,
+    encoder: Annotated[
+        str | None, Option(help="For free text: a sentence encoder's name or folder, or tfidf.")
+    ] = None,
     decimal: Annotated[str | None, Option(help="The decimal mark, if it is ambiguous.")] = None,
     minus_one: Annotated[
         str | None, Option(help="What the label -1 means, if it is ambiguous: class or unlabeled.")
@@ -47,8 +56,11 @@ def predict(
         "sheet": sheet,
         "decimal": decimal,
         "graph": graph,
+        "columns": dict(pair.rpartition("=")[::2] for pair in column or []),
+        "encoder": encoder,
     }
-    spec = DatasetSpec(**source_of(data), **{key: value for key, value in given.items() if value})
+    given = {key: value for key, value in given.items() if value}
+    spec = DatasetSpec(**source_of(data), header=header, **given)
     more = (new, new_output or output.with_stem(f"{output.stem}-new")) if new else None
     for line in predict(spec, output, more, picture):
         print(line)

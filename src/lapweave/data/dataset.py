@@ -27,6 +27,7 @@ class Items:
     table: Table | None = None
     feature_columns: Sequence[str] = ()
     id_columns: Sequence[str] = ()
+    notes: Sequence[str] = ()  # sentences for the user on how the items were read
 
     def __post_init__(self) -> None:
         self.ids = self.ids or [str(row) for row in range(len(self.labels))]
@@ -34,6 +35,12 @@ class Items:
     def name(self, row: int) -> str:
         """What a message calls the item."""
         return f"row {row + 1}" if self.table and not self.id_columns else self.ids[row]
+
+    def numeric_columns(self) -> dict[int, Array]:
+        """The table's columns that were read as numbers, by position. NaN is a missing cell."""
+        assert self.table
+        names = self.feature_columns
+        return {self.table.index(name): self.content[:, i] for i, name in enumerate(names)}
 
     def take(self, rows: Array) -> "Items":
         """The items at the sorted `rows`. A subset has no official splits and no table."""

@@ -33,6 +33,11 @@ class Encoder:
     width: int  # the number of features before scaling
     scaling: Chain = field(default_factory=Chain)
 
+    @property
+    def notes(self) -> list[str]:
+        """Sentences for the user on how the data was read and encoded."""
+        return list(self.items.notes)
+
     def load_new(self, path: Path) -> tuple[Items, Features]:
         """The items in another file or folder, which needs no labels, and their features."""
         source = dict.fromkeys([*SOURCES, "labels"]) | source_of(path)

@@ -43,6 +43,9 @@ class DatasetSpec(Model):
     sheet: str | None = Field(
         None, description="A workbook's sheet, if several have the label column."
     )
+    header: bool | None = Field(
+        None, description="Whether the table has a row of column names, if that is ambiguous."
+    )
     decimal: Literal[".", ","] | None = Field(
         None, description="The decimal mark, if the table is ambiguous."
     )
@@ -51,6 +54,10 @@ class DatasetSpec(Model):
         description="For images, `pixels` (the default), a timm model's name or folder, or a list "
         "of these, which become views. For a table, the columns or the array to use.",
     )
+    columns: dict[str, str] = Field(
+        {}, description="The kinds of the columns that would otherwise be misread, by name."
+    )
+    encoder: str | None = Field(None, description="The model that describes free text.")
     size: Annotated[int, Field(ge=1, le=512)] = Field(
         32, description="The side of an image as `pixels`."
     )

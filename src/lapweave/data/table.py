@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +21,8 @@ class Table:
     cells: Array  # text, without the header; a blank cell is the empty string
     delimiter: str = ""
     decimal: str | None = None
+    has_header: bool = True  # without one, the columns are named by their numbers, from 1
+    notes: list[str] = field(default_factory=list)  # sentences on how the file was read
 
     def has(self, name: str) -> bool:
         return normalized(name) in map(normalized, self.names)

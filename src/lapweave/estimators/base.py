@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from lapweave._utils.errors import InputError
 from lapweave.core.fit import Fit, fill_unreached_rows
@@ -16,6 +16,7 @@ from lapweave.core.option_checks import checked
 from lapweave.core.options import Options
 from lapweave.core.points import Points
 from lapweave.estimators.functions import MatrixLike, as_points
+from lapweave.estimators.inputs import features_of
 from lapweave.estimators.subgraph import square_subgraph
 from lapweave.numerics.arrays import Array, Labels, as_features
 
@@ -90,7 +91,7 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         if isinstance(X, Points):  # from `lapweave predict`, which reuses their neighbor search
             points = X
         else:
-            X = None if X is None and graph is not None else self._validated(X, reset=True)
+            X = None if X is None and graph is not None else features_of(self, X, fit=True)
             points = as_points(X, square_subgraph(graph), method)
         codes, self.classes_ = encode_classes(as_labels(y))
         if (n := len(points)) != len(codes):
@@ -104,22 +105,11 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         self.transduction_ = self.classes_[np.where(codes >= 0, codes, fit.scores.argmax(axis=1))]
         return self
 
-    def _validated(self, X: Any, reset: bool) -> Any:
-        if hasattr(X, "columns") and hasattr(X, "select_dtypes"):
-            for name in X.select_dtypes(["object", "string"]).columns:
-                text = X[name][X[name].notna() & pd.to_numeric(X[name], errors="coerce").isna()]
-                if len(text):
-                    row, value = next(text.items())
-                    raise InputError(f"row {row!r}, column {name!r}: {value!r} is not a number")
-        # Fitting copies X, since it keeps the rows. `as_features` finds NaN, and says where it is.
-        checks = {"accept_sparse": "csr", "dtype": float, "ensure_all_finite": False}
-        return validate_data(self, X, reset=reset, copy=reset, **checks)
-
     def _scores(self, X: MatrixLike) -> Array:
         check_is_fitted(self)
         if self._extend is None:
             raise InputError("a model fitted without features cannot predict; use `transduction_`")
-        return self._extend(as_features(self._validated(X, reset=False)))
+        return self._extend(as_features(features_of(self, X, fit=False)))
 
     def decision_function(self, X: MatrixLike) -> Array:
         """Score new rows for each class.

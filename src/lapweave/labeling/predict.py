@@ -68,6 +68,7 @@ def predict(
     yield f"Wrote {legible(output)}: {counts}."
     if id_columns := ", ".join(map(repr, items.id_columns)):
         yield f"Carried through as ids, not used as features: {id_columns}."
+    yield from encoder.notes
     known = np.isfinite(model.estimated_accuracy_)
     accuracy = f"{model.estimated_accuracy_:.0%}" if known else "unknown with so few labels"
     yield f"Estimated accuracy: {accuracy}."

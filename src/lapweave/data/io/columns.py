@@ -9,6 +9,7 @@ from lapweave._utils.errors import InputError
 from lapweave._utils.text import as_number, normalized
 from lapweave.core.labels import parse_labels
 from lapweave.data.dataset import Items, view_slices
+from lapweave.data.io.added_columns import added_columns
 from lapweave.data.io.table_files import read_table
 from lapweave.data.spec import DatasetSpec
 from lapweave.data.table import Table, numbers
@@ -21,7 +22,7 @@ ID_NAME = re.compile(r"|id|index|unnamed: 0|index level 0|.* id|id .*")
 def open_labeled(path: Path, spec: DatasetSpec) -> tuple[Table, str]:
     """The table, and the name of its column of labels."""
     wanted = ["label", "y"] if spec.label is None else [spec.label]
-    table = read_table(path, wanted, spec.sheet, spec.decimal)
+    table = read_table(path, wanted, spec.sheet, spec.decimal, spec.header)
     return table, next(filter(table.has, wanted))
 
 
@@ -57,6 +58,7 @@ def table_items(path: Path, spec: DatasetSpec) -> Items:
         table=table,
         feature_columns=[table.names[i] for i in columns],
         id_columns=[table.names[i] for i in ids],
+        notes=table.notes,
     )
 
 
@@ -64,7 +66,7 @@ def new_table_items(path: Path, spec: DatasetSpec, like: Items) -> Items:
     """Unlabeled rows, from the columns that were the features of `like`, in any order."""
     if not (names := like.feature_columns):
         raise InputError(f"{path} is a table, but the labeled data is not")
-    table = read_table(path, names, spec.sheet, spec.decimal)
+    table = read_table(path, names, spec.sheet, spec.decimal, spec.header)
     X = numbers(table, [table.index(name) for name in names])
     return Items("rows", X, [None] * len(X), table=table, feature_columns=names)
 
@@ -78,7 +80,7 @@ def _ends_in_a_total(X: Array) -> bool:
 def _remaining_columns(table: Table, label: str, spec: DatasetSpec, ids: list[int]) -> list[int]:
     """The default features: all columns that have no other role."""
     others = [name for name in (label, *spec.ignore, spec.group) if name is not None]
-    taken = {*map(table.index, others), *ids}
+    taken = {*map(table.index, others), *ids, *added_columns(table.names)}
     if not (columns := [i for i in range(len(table.names)) if i not in taken]):
         raise InputError(f"{table.path} has no columns of features")
     for column in columns:

@@ -25,7 +25,11 @@ MEMORY_PER_FILE_BYTE = 20
 
 
 def read_table(
-    path: Path, wanted: Sequence[str], sheet: str | None = None, decimal: str | None = None
+    path: Path,
+    wanted: Sequence[str],
+    sheet: str | None = None,
+    decimal: str | None = None,
+    has_header: bool | None = None,
 ) -> Table:
     """Read the table whose header has one of the `wanted` names. Errors name the first of them."""
     sheets, delimiter = _read_sheets(path)
