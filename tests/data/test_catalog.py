@@ -11,11 +11,12 @@ from sklearn.datasets import load_digits
 
 from lapweave import build_matrix, transduce
 from lapweave._utils.errors import InputError
-from lapweave.data.catalog.entries import entry
+from lapweave.data.catalog.entries import catalog, entry
 from lapweave.data.catalog.readers.psb import classification
 from lapweave.data.catalog.reading import catalog_items
 from lapweave.data.features.describe import describe
 from lapweave.data.io.listing import file_ending_in
+from lapweave.data.io.table_files import read_table
 from lapweave.data.spec import DatasetSpec
 
 
@@ -126,3 +127,11 @@ def test_digits_are_scikit_learns():
     data = load("digits")
     np.testing.assert_array_equal(data.X, X)
     np.testing.assert_array_equal(data.y, y)
+
+
+@pytest.mark.parametrize("name", [name for name in catalog() if entry(name)["reader"] == "table"])
+def test_a_published_tables_header_or_its_absence_is_recognized(mirror, name):
+    (path,) = mirrored(mirror, name).iterdir()
+    keys = entry(name)["spec"]
+    table = read_table(path, [keys["label"]])
+    assert (len(table.cells), table.has_header) == (entry(name)["points"], keys.get("header", True))

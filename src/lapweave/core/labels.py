@@ -84,7 +84,7 @@ def _meaning_of_minus_one(names: set[str | None]) -> str:
 
 def _parse_label(cell: str) -> str | None:
     """Drop the quote that keeps a spreadsheet from running a formula, and read −1.0 as -1."""
-    name = re.sub(r"^'(?=[-+=@])", "", unicodedata.normalize("NFC", cell).strip())
+    name = re.sub(r"^'(?=[-+=@].*(?<!')$)", "", unicodedata.normalize("NFC", cell).strip())
     name = re.sub(r"^−(?=[\d.,]+$)", "-", name)
     name = re.sub(r"^([-+]?\d+)[.,]0+$", r"\1", name)
     return None if name.casefold() in BLANK_IN_FILES else name

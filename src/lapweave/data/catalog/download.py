@@ -34,16 +34,28 @@ def obtain(entry: Entry, data: Path, check: Callable[[Path], object]) -> Path:
 
 
 def _verified(entry: Entry, folder: Path) -> Path:
-    """Return the folder, after checking its checksum if the catalog demands one of every copy."""
-    source = entry["files"][0][0]
-    suffix = Path(_name(source)).suffix
-    for file in files_under(folder) if entry.get("pinned") else ():
-        if file.suffix == suffix and f"sha256:{digest_file(file)}" != source["hash"]:
-            raise InputError(
-                f"{file} is not the published {_name(source)}: it is truncated or altered, "
-                f"or another file. Move it out of {folder} and run again"
-            )
+    """Return the folder, after checking its checksums if the catalog demands them of every copy."""
+    if entry.get("pinned"):
+        pinned_files(entry, folder)
     return folder
+
+
+def pinned_files(entry: Entry, folder: Path) -> dict[str, Path]:
+    """Where each of the entry's files is, by its name, once its checksum has matched."""
+    found, present = {}, files_under(folder)
+    for source, *_ in entry["files"]:
+        name = _name(source)
+        ending = Path(name).suffix if len(entry["files"]) == 1 else f"/{name}"
+        for file in (file for file in present if file.as_posix().endswith(ending)):
+            if f"sha256:{digest_file(file)}" != source["hash"]:
+                raise InputError(
+                    f"{file} is not the published {name}: it is truncated or altered, "
+                    f"or another file. Move it out of {folder} and run again"
+                )
+            found[name] = file
+        if name not in found and (len(entry["files"]) > 1 or entry.get("reader") == "table"):
+            raise InputError(f"{folder} is not a complete copy of {entry['name']}: it lacks {name}")
+    return found
 
 
 def _name(source: dict[str, str]) -> str:
@@ -88,6 +100,7 @@ def _move_into_place(download: Path, target: Path) -> None:
     # pooch's file is readable by its owner only. Give it the permissions of a newly made file.
     ordinary = download.with_name(".ordinary")
     ordinary.touch()
+    target.parent.mkdir(exist_ok=True)
     shutil.copymode(ordinary, download)
     if not files_at_risk(target, written={}):  # one may have been put there during the download
         download.replace(target)

@@ -14,12 +14,12 @@ from lapweave._utils.memory import require_memory
 from lapweave.core.labels import parse_labels
 from lapweave.data.dataset import Items
 from lapweave.data.io.damage import reading
+from lapweave.data.io.grid import as_text
 from lapweave.data.io.hdf5 import read_hdf5
-from lapweave.data.io.table_files import as_text
+from lapweave.data.io.table_files import ARRAY_FILES
 from lapweave.data.spec import DatasetSpec
 from lapweave.numerics.arrays import dense
 
-ARRAY_FILES = (".npz", ".mat", ".h5", ".hdf5")
 FEATURES = ("X", "x", "features", "fea", "data")
 LABELS = ("y", "Y", "label", "labels", "gnd", "target")
 MATLAB_OBJECTS = "A string, categorical or table cannot be read; convert it, as with cellstr."

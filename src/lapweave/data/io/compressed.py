@@ -1,9 +1,12 @@
-"""Reading the files inside a zip or tar file, without extracting them to disk."""
+"""Reading a compressed file, or the files in a zip or tar file, without extracting them to disk."""
 
+import bz2
+import gzip
 import io
+import lzma
 import tarfile
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile, gettempdir
@@ -14,17 +17,24 @@ from lapweave.data.io.damage import reading
 
 MAX_FILE_BYTES = 2**31
 CHUNK_BYTES = 2**20
+OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 Packed = tuple[str, int, Callable[[], bytes]]  # a name, a size, and a function that reads it
 
 
-def packed_files(path: Path) -> list[tuple[str, Callable[[], bytes]]]:
-    """Each file's name, and a function that reads it from the archive, which stays open."""
+def decompressed_chunks(path: Path) -> Iterator[bytes]:
+    with OPENERS[path.suffix.lower()](path) as stream:
+        while chunk := stream.read(CHUNK_BYTES):
+            yield chunk
+
+
+def packed_files(path: Path) -> list[Packed]:
+    """The archive's files. It stays open, for their functions to read from."""
     with reading(f"the archive {path}"):
         files = _zipped(path) if path.suffix.lower() == ".zip" else _tarred(path)
     if too_big := [name for name, size, _ in files if size > MAX_FILE_BYTES]:
         raise InputError(f"{too_big[0]} in {path} is over the limit of 2 GiB for a packed file")
-    return [(name, reading(f"{name} in {path}")(read)) for name, _, read in files]
+    return [(name, size, reading(f"{name} in {path}")(read)) for name, size, read in files]
 
 
 def _zipped(path: Path) -> list[Packed]:

@@ -9,6 +9,7 @@ from lapweave.data.io.columns import new_table_items, table_items
 from lapweave.data.io.edges import node_items
 from lapweave.data.io.folders import SUFFIXES, file_items, files_of
 from lapweave.data.io.listing import ARCHIVE_ENDINGS
+from lapweave.data.io.table_files import KNOWN_FORMATS, packed_tables
 from lapweave.data.spec import DatasetSpec
 
 
@@ -21,7 +22,9 @@ def source_of(path: Path) -> dict[str, str]:
     for kind in reversed(SUFFIXES):  # images beside meshes are their textures or thumbnails
         if files_of(kind, path):
             return {kind: str(path)}
-    raise InputError(f"{path} holds no images and no meshes")
+    if path.is_file() and packed_tables(path):
+        return {"table": str(path)}
+    raise InputError(f"{path} holds no images and no meshes; {KNOWN_FORMATS}")
 
 
 def read_items(spec: DatasetSpec, like: Items | None = None) -> Items:

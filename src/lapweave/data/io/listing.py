@@ -20,6 +20,7 @@ class DataFile:
     path: PurePosixPath  # relative to the folder that was listed
     read: Callable[[], bytes]
     source: Path  # the file itself on disk, or the zip or tar file that holds it
+    packed_size: int = 0  # the bytes that a packed file will unpack to
 
 
 def list_files(root: Path) -> list[DataFile]:
@@ -73,7 +74,10 @@ def _opened(path: Path, name: Path) -> list[DataFile]:
     if not path.name.lower().endswith(ARCHIVE_ENDINGS):
         return [DataFile(PurePosixPath(legible(name)), reading(path)(path.read_bytes), path)]
     folder = PurePosixPath(legible(name.parent))
-    return [DataFile(folder / legible(inner), read, path) for inner, read in packed_files(path)]
+    return [
+        DataFile(folder / legible(inner), read, path, size)
+        for inner, size, read in packed_files(path)
+    ]
 
 
 def file_ending_in(root: Path, ending: str) -> DataFile:

@@ -1,26 +1,33 @@
-"""Reading a table from a file: its sheet, its header row, and the rows under that.
+"""Reading a table from a file: choosing the reader for its format, and choosing its sheet."""
 
-DuckDB reads text files and Parquet, and calamine reads workbooks.
-"""
-
-import glob
+import warnings
 from collections.abc import Sequence
-from pathlib import Path
+from io import BytesIO, TextIOWrapper
+from itertools import chain
+from pathlib import Path, PurePath
 from tempfile import NamedTemporaryFile
-from typing import Any
-
-import duckdb
-import numpy as np
 
 from lapweave._utils.errors import InputError, unknown
 from lapweave._utils.memory import require_memory
-from lapweave._utils.text import normalized
+from lapweave.data.io.arff import read_arff
+from lapweave.data.io.compressed import OPENERS, decompressed_chunks
 from lapweave.data.io.damage import reading
+from lapweave.data.io.delimited import read_delimited
+from lapweave.data.io.grid import Grid, as_text, grid_of
+from lapweave.data.io.headers import find_table, named_row
+from lapweave.data.io.json_tables import read_json
+from lapweave.data.io.listing import ARCHIVE_ENDINGS, DataFile, list_files
 from lapweave.data.table import Table
-from lapweave.numerics.arrays import Array
 
-HEADER_ROWS = 50  # how far down the header may be
+DELIMITED = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat")
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+JSON = (".json", ".jsonl", ".ndjson")
+TABLE_FILES = (*DELIMITED, *WORKBOOKS, *JSON, ".parquet", ".arff")
+ARRAY_FILES = (".npy", ".npz", ".mat", ".h5", ".hdf5", ".h5ad")
+KNOWN_FORMATS = (
+    f"lapweave reads tables ({' '.join(TABLE_FILES)}), also compressed ({' '.join(OPENERS)} "
+    f".zip), arrays ({' '.join(ARRAY_FILES)}), and folders of images or meshes"
+)
 MEMORY_PER_FILE_BYTE = 20
 
 
@@ -31,102 +38,126 @@ def read_table(
     decimal: str | None = None,
     has_header: bool | None = None,
 ) -> Table:
-    """Read the table whose header has one of the `wanted` names. Errors name the first of them."""
-    sheets, delimiter = _read_sheets(path)
+    """Read the table that has one of the `wanted` columns. Errors name the first of them.
+
+    Without a header, a column is wanted by its number, from 1, or as "last".
+    """
+    suffix, content = _unpacked(path)
+    try:
+        grid = _chosen_sheet(path, _sheets(path, suffix, content, wanted), wanted, sheet)
+        table = find_table(path, grid, wanted, has_header)
+    except InputError as error:
+        if suffix in TABLE_FILES:
+            raise
+        # Text goes by many names, so the file was tried as that.
+        raise InputError(f"{error}. If it is in another format: {KNOWN_FORMATS}") from None
+    table.decimal = decimal
+    return table
+
+
+def packed_tables(archive: Path) -> list[DataFile]:
+    """The tables in a zip or tar file. Beside another table, a .txt file is taken for a readme."""
+    tables = [file for file in list_files(archive) if file.path.suffix.lower() in TABLE_FILES]
+    return [file for file in tables if file.path.suffix.lower() != ".txt"] or tables
+
+
+def _unpacked(path: Path) -> tuple[str, bytes]:
+    """The suffix that tells the table's format, and its bytes."""
+
+    def require_room(size: int) -> None:
+        require_memory(MEMORY_PER_FILE_BYTE * size, f"reading {path}", "save it as npz or HDF5")
+
+    if not path.is_file():
+        raise InputError(f"{path} does not exist, or is not a file")
+    require_room(path.stat().st_size)
+    name = PurePath(path.name.lower())
+    with reading(path):
+        if name.name.endswith(ARCHIVE_ENDINGS):
+            if len(tables := packed_tables(path)) != 1:
+                found = [str(file.path) for file in tables[:5]] or "none"
+                raise InputError(f"{path} must hold one table, and holds {found}; unpack it")
+            require_room(tables[0].packed_size)
+            return tables[0].path.suffix.lower(), tables[0].read()
+        if name.suffix not in OPENERS:
+            return name.suffix, path.read_bytes()
+        content = BytesIO()
+        for chunk in decompressed_chunks(path):
+            require_room(content.tell() + len(chunk))
+            content.write(chunk)
+        return name.with_suffix("").suffix, content.getvalue()
+
+
+def _sheets(path: Path, suffix: str, content: bytes, wanted: Sequence[str]) -> dict[str, Grid]:
+    """A file that is not a workbook has one sheet, whose name is empty."""
+    if not content:
+        raise InputError(f"{path} is empty")
+    if suffix in WORKBOOKS:
+        return reading(f"{path} as a workbook")(_workbook)(content)
+    with reading(f"{path} as a table"):
+        if suffix == ".parquet":
+            return {"": _parquet(content)}
+        try:
+            lines = TextIOWrapper(BytesIO(content), encoding="utf-8-sig").readlines()
+        except UnicodeDecodeError:
+            advice = "; save it as CSV UTF-8" * (suffix in TABLE_FILES)
+            raise InputError(f"{path} is not UTF-8 text{advice}") from None
+        if suffix == ".arff":
+            return {"": read_arff(lines)}
+        if suffix in JSON:
+            return {"": read_json(lines)}
+        return {"": read_delimited(lines, wanted, is_csv=suffix in (".csv", ".tsv"))}
+
+
+def _chosen_sheet(
+    path: Path, sheets: dict[str, Grid], wanted: Sequence[str], sheet: str | None
+) -> Grid:
+    if not (sheets := {name: grid for name, grid in sheets.items() if grid.cells.size}):
+        raise InputError(f"{path} is empty")
     if sheet is not None and "" not in sheets:
         if sheet not in sheets:
             raise InputError(f"{path}: {unknown('sheet', sheet, sheets)}")
-        sheets = {sheet: sheets[sheet]}
-    sheets = {name: np.strings.strip(cells) for name, cells in sheets.items()}
-    headers = {name: _header_row(cells, wanted) for name, cells in sheets.items()}
-    found = {name: row for name, row in headers.items() if row is not None}
-    if len(found) > 1:
-        raise InputError(f"{path}: the sheets {list(found)} all match; choose one with `sheet`")
-    if not found:
-        tops = [cell for cells in sheets.values() for cell in cells[:3].ravel().tolist() if cell]
-        if any(normalized(wanted[0]) in normalized(top) and set(top) & set(",;\t") for top in tops):
-            raise InputError(f"{path}: the rows do not all have the same number of cells")
-        raise InputError(f"{path}: {unknown('column', wanted[0], tops)}")
-    ((name, header),) = found.items()
-    cells = sheets[name][header:]
-    filled = cells != ""
-    cells = cells[filled.any(axis=1)][:, filled.any(axis=0)]
-    if len(cells) < 2:
-        raise InputError(f"{path} has a header but no rows")
-    return Table(path, cells[0].tolist(), cells[1:], delimiter, decimal)
+        return sheets[sheet]
+    names = list(sheets)
+    if len(names) > 1:
+        names = [name for name in names if named_row(sheets[name], wanted) is not None]
+    if len(names) > 1:
+        raise InputError(f"{path}: the sheets {names} all match; choose one with `sheet`")
+    if not names:
+        raise InputError(
+            f"{path}: none of the sheets {list(sheets)} has a column named {wanted[0]!r}; "
+            "check the name, or choose a sheet with `sheet`"
+        )
+    return sheets[names[0]]
 
 
-def _header_row(cells: Array, wanted: Sequence[str]) -> int | None:
-    top = cells[:HEADER_ROWS].tolist()
-    names = set(map(normalized, wanted))
-    rows = [i for i, row in enumerate(top) if names & set(map(normalized, row))]
-    # A title above the table may equal a column's name, but it is alone in its row.
-    return next((i for i in rows if sum(map(bool, top[i])) > 1), rows[0] if rows else None)
+def _parquet(content: bytes) -> Grid:
+    import duckdb
 
-
-def _read_sheets(path: Path) -> tuple[dict[str, Array], str]:
-    """Each sheet's cells as text, and a text file's delimiter.
-
-    A file that is not a workbook has one sheet, whose name is empty.
-    """
-    if not path.is_file():
-        raise InputError(f"{path} does not exist, or is not a file")
-    if not path.stat().st_size:
-        raise InputError(f"{path} is empty")
-    size = MEMORY_PER_FILE_BYTE * path.stat().st_size
-    require_memory(size, f"reading {path}", "save it as npz or HDF5")
-    if path.suffix.lower() in WORKBOOKS:
-        return _workbook(path), ""
-    try:
-        with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
-            if path.suffix.lower() == ".parquet":
-                return {"": _parquet(database, path)}, ""
-            return _delimited(database, path)
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text; save it as CSV UTF-8") from None
-    except duckdb.Error as error:
-        cause = " ".join(str(error).split("Possible")[0].split())
-        raise InputError(f"cannot read {path} as a table: {cause[:300]}") from None
-
-
-def _delimited(database: Any, path: Path) -> tuple[dict[str, Array], str]:
-    dialect = """header = false, all_varchar = true, quote = '"', escape = '"', comment = ''"""
     with (
-        NamedTemporaryFile("w", encoding="utf-8") as tidy,
-        path.open(encoding="utf-8-sig") as lines,
+        NamedTemporaryFile() as file,
+        duckdb.connect(config={"autoinstall_known_extensions": False}) as database,
     ):
-        tidy.writelines(filter(str.strip, lines))  # DuckDB fails on mixed line ends and blank lines
-        tidy.flush()
-        sniffed = database.execute(f"SELECT Delimiter FROM sniff_csv(?, {dialect})", [tidy.name])
-        (delimiter,) = sniffed.fetchone()
-        read = database.execute(f"FROM read_csv(?, {dialect}, delim = ?)", [tidy.name, delimiter])
-        return {"": _text(read.fetchnumpy())}, delimiter
+        file.write(content)
+        file.flush()
+        table = database.read_parquet(file.name, hive_partitioning=False)
+        texts = [
+            f"to_json(#{i})" if str(kind).endswith("]") else f"#{i}"
+            for i, kind in enumerate(table.types, 1)
+        ]
+        read = table.select(", ".join(f"coalesce({text}::VARCHAR, '')" for text in texts))
+        rows = zip(*read.fetchnumpy().values(), strict=True)
+        return grid_of(chain([table.columns], rows), is_named=True)
 
 
-def _parquet(database: Any, path: Path) -> Array:
-    query = "SELECT COLUMNS(*)::VARCHAR FROM read_parquet(?, hive_partitioning = false)"
-    columns = database.execute(query, [glob.escape(str(path.resolve()))]).fetchnumpy()
-    return np.vstack([np.array(list(columns), "T"), _text(columns)])
-
-
-def _text(columns: dict[str, Array]) -> Array:
-    return np.column_stack([np.ma.filled(column, "").astype("T") for column in columns.values()])
-
-
-def _workbook(path: Path) -> dict[str, Array]:
+def _workbook(content: bytes) -> dict[str, Grid]:
     from python_calamine import CalamineWorkbook
 
-    with reading(f"{path} as a workbook"), path.open("rb") as file:
-        book = CalamineWorkbook.from_filelike(file)
-        return {
-            name: np.array([[as_text(cell) for cell in row] for row in rows], "T")
-            for name in book.sheet_names
-            if (rows := book.get_sheet_by_name(name).to_python(skip_empty_area=False))
-        }
-
-
-def as_text(value: Any) -> str:
-    """A cell as a person would type it: 3, not 3.0."""
-    if isinstance(value, bytes):
-        return value.decode(errors="backslashreplace")
-    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+    book = CalamineWorkbook.from_filelike(BytesIO(content))
+    sheets = {}
+    for name in book.sheet_names:
+        # calamine warns that it will stop loading merged ranges, which are not used here anyway.
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        texts = (list(map(as_text, row)) for row in rows)
+        sheets[name] = grid_of(row for row in texts if any(map(str.strip, row)))
+    return sheets

@@ -1,0 +1,192 @@
+"""Finding a table's header among its first rows, or finding that it has none."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from lapweave._utils.errors import InputError, unknown
+from lapweave._utils.text import as_number, normalized
+from lapweave.core.labels import BLANK_IN_FILES
+from lapweave.data.io.grid import Grid
+from lapweave.data.table import Table
+from lapweave.numerics.arrays import Array
+
+HEADER_ROWS = 50  # how far down the header may be
+SAMPLE_ROWS = 200
+LAST = "last"
+NUMBER = re.compile(r"[-+−]?[\d.,]*\d\.?([eE][-+]?\d+)?")
+
+
+def named_row(grid: Grid, wanted: Sequence[str]) -> int | None:
+    """The header, if it has one of the `wanted` names. A column's number is not a name."""
+    names = {normalized(name) for name in wanted if not _is_position(name, grid)}
+    if LAST in map(normalized, wanted) and LAST in map(normalized, grid.cells[0].tolist()):
+        names.add(LAST)
+    found = []
+    for row, cells in enumerate(grid.cells[: 1 if grid.is_named else HEADER_ROWS]):
+        texts = cells.tolist()
+        if columns := [i for i, text in enumerate(texts) if normalized(text) in names]:
+            found.append((row, columns[0]))
+            # A title above the table may equal a column's name, but it is alone in its row.
+            if sum(map(bool, texts)) > 1:
+                found = found[-1:]
+                break
+    if not found:
+        return None
+    row, column = found[0]
+    # In a table without a header, a value such as "y" may happen to be the wanted name.
+    recurs = (grid.cells[row + 1 :, column] == grid.cells[row, column]).any()
+    is_doubtful = not grid.is_named and (recurs or row > first_row(grid))
+    return None if is_doubtful and is_header(grid.cells[row:]) is False else row
+
+
+def find_table(path: Path, grid: Grid, wanted: Sequence[str], has_header: bool | None) -> Table:
+    """The table in the grid. `has_header` is what the user said, if anything."""
+    if grid.is_named or has_header is not False:
+        start = named_row(grid, wanted)
+        if start is not None:
+            return _table(path, grid, start, True, wanted)
+    start = 0 if grid.is_named else first_row(grid)
+    is_stated = has_header is not None
+    if grid.is_named or not is_stated:
+        has_header = grid.is_named or is_header(grid.cells[start:])
+    if wanted and not _is_position(wanted[0], grid):
+        if has_header is False:
+            raise InputError(
+                f"{path} has no header, so no column is named {wanted[0]!r}; "
+                f"give a column by its number, from 1, or as `{LAST}`"
+            )
+        tops = [cell for cell in grid.cells[: start + 3].ravel().tolist() if cell]
+        raise InputError(f"{path}: {unknown('column', wanted[0], tops)}")
+    if has_header is None:
+        raise InputError(
+            f"{path}: the row that starts with {grid.cells[start, :3].tolist()} could be a header "
+            "or data; say which with `header: true` or `false` (--header, --no-header)"
+        )
+    table = _table(path, grid, start, has_header, wanted)
+    if wanted and not any(map(table.has, wanted)):
+        raise InputError(f"{path} {_how_to_name(table, wanted[0])}")
+    if not has_header and not is_stated:
+        table.notes.append(f"{path.name} has no header, so its columns are numbered from 1.")
+    return table
+
+
+def _how_to_name(table: Table, position: str) -> str:
+    if not table.has_header:
+        return f"has no column {position}; without a header, the columns are numbered from 1"
+    name = table.names[min(int(position), len(table.names)) - 1 if position.isdecimal() else -1]
+    return f"has a header, so give a column by its name, such as {name!r}, and not as {position!r}"
+
+
+def _is_position(name: str, grid: Grid) -> bool:
+    return normalized(name) == LAST or (name.isdecimal() and int(name) <= grid.cells.shape[1])
+
+
+def first_row(grid: Grid) -> int:
+    """The first row that is not a title: text in fewer cells than the table has."""
+    width = np.bincount(grid.widths).argmax()
+    for row, cells in enumerate(grid.cells[:HEADER_ROWS]):
+        filled = cells[cells != ""]
+        is_short = grid.widths[row] < width or (len(filled) == 1 and width > 2)
+        is_comment = grid.widths[row] != width and filled[0].startswith(("#", "%"))
+        if not is_comment and (not is_short or NUMBER.fullmatch(filled[0])):
+            return row
+    return 0
+
+
+def is_header(cells: Array) -> bool | None:
+    """Whether the first row names the columns of the other rows, or None if that is unclear."""
+    top, body = cells[0].tolist(), cells[1 : SAMPLE_ROWS + 1]
+    if _counts_columns(top):
+        # Among a few columns of small whole numbers, 0, 1, 2 may well be a row.
+        is_alike = all(cell.isdecimal() or _is_blank(cell) for cell in body.ravel().tolist())
+        return None if is_alike and top[0] and len(top) < 6 else True
+    numbers = []  # those that stand above other numbers
+    repeated = above_numbers = above_categories = 0  # counts of the row's other cells
+    for column, cell in enumerate(top):
+        if _is_blank(cell):
+            continue
+        below = cells[1:, column]
+        values = [value for value in below[below != ""][:SAMPLE_ROWS] if not _is_blank(value)]
+        is_numeric = sum(bool(NUMBER.fullmatch(value)) for value in values) > len(values) / 2
+        if NUMBER.fullmatch(cell) and (is_numeric or not values):
+            numbers.append(as_number(cell.replace(",", ".")))
+        elif (below == cell).any():
+            repeated += 1
+        elif is_numeric:
+            above_numbers += 1
+        elif values and len(set(values)) <= len(values) / 2:
+            above_categories += 1
+    if not (numbers or repeated):
+        return True if above_numbers or above_categories else None
+    # A word that its column never repeats is a name, or else a rare category.
+    may_be_names = above_categories >= max(repeated, 1) and _could_name_columns(numbers)
+    return None if above_numbers or may_be_names else False
+
+
+def _could_name_columns(numbers: list[float]) -> bool:
+    """Whether they are like a few years, or a series of wavelengths."""
+    steps = np.diff(numbers)
+    is_ordered = bool((steps > 0).all() or (steps < 0).all())
+    return is_ordered and (len(numbers) > 2 or all(map(float.is_integer, numbers)))
+
+
+def _is_blank(cell: str) -> bool:
+    return cell.casefold() in BLANK_IN_FILES
+
+
+def _counts_columns(top: list[str]) -> bool:
+    """Whether the row is 0, 1, 2, …, as pandas names columns, or 1, 2, 3, …"""
+    names = list(filter(None, top))
+    counts = ([str(first + i) for i in range(len(names))] for first in (0, 1))
+    return len(names) > 1 and all(top[1 : len(names)]) and names in counts
+
+
+def _table(path: Path, grid: Grid, start: int, has_header: bool, wanted: Sequence[str]) -> Table:
+    notes = list(grid.notes)
+    if start:
+        above = "row" if start == 1 else f"{start} rows"
+        notes.append(f"Skipped the {above} above the table in {path.name}.")
+    cells = grid.cells[start + has_header :]
+    if not len(cells):
+        raise InputError(f"{path} has a header but no rows")
+    width = grid.widths[start]
+    if not has_header:
+        names = [str(column + 1) for column in range(cells.shape[1])]
+    elif _has_row_names(cells, grid.widths[start:]):
+        names, width = ["", *grid.cells[start, :-1].tolist()], width + 1
+        notes.append(f"The header of {path.name} is one cell short, so column 1 names the rows.")
+    else:
+        names = grid.cells[start].tolist()
+    is_used = (cells != "").any(axis=0)
+    is_used |= np.array(names) != "" if has_header else np.isin(names, wanted)
+    _require_one_width(path, grid, start + has_header, is_used[:width].nonzero()[0], width)
+    names = [name for name, used in zip(names, is_used, strict=True) if used]
+    if not has_header and LAST in map(normalized, wanted):
+        names[-1] = LAST
+    cells = cells if is_used.all() else cells[:, is_used]
+    return Table(path, names, cells, grid.delimiter, has_header=has_header, notes=notes)
+
+
+def _has_row_names(cells: Array, widths: Array) -> bool:
+    """Whether the header lacks a cell for the first column, as R's `write.table` leaves it."""
+    if (widths[1:] != widths[0] + 1).any() or (cells[:, -1] == "").all():
+        return False
+    names = cells[:, 0].tolist()
+    are_measurements = all(map(NUMBER.fullmatch, names)) and not all(map(str.isdecimal, names))
+    return len(set(names)) == len(names) and not are_measurements
+
+
+def _require_one_width(path: Path, grid: Grid, start: int, used: Array, width: int) -> None:
+    """Refuse a row whose cells may be in the wrong columns. Blanks at its end do no harm."""
+    is_long = (grid.cells[start:, width:] != "").any(axis=1)
+    is_short = grid.widths[start:] <= used.max(initial=0)
+    if (is_wrong := is_long | is_short).any():
+        row = start + is_wrong.argmax()
+        place = f"line {grid.lines[row]}" if grid.lines else f"row {row - start + 1}"
+        raise InputError(
+            f"{path}: the rows do not all have the same number of cells; "
+            f"{place} has {grid.widths[row]}, and the first row has {width}"
+        )
