@@ -62,14 +62,8 @@ def test_a_table_as_people_save_it_equals_the_clean_one(tmp_path, form):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (CLEAN.replace("4.25", ""), "row 2 below the header, column 'height': an empty cell"),
-        (CLEAN.replace("4.25", "tall"), "row 2 below the header, column 'height': 'tall'"),
-        (CLEAN.replace("1.5", "wide"), "row 1 below the header, column 'width': 'wide'"),
         (CLEAN.replace("4.25", "inf"), "'inf' is not a finite number"),
-        ("a,b,label\n1 cm,1,x\n2 cm,2,y\n", "column 'a': '1 cm'"),
-        ("a,b,label\n1.37 mg/dL,1,x\n2 mg/dL,2,y\n", "column 'a': '1.37 mg/dL'"),
         ("x,y\n" + "".join(f"1,{i}.5\n" for i in range(20)), "look like measurements"),
-        ("a,b,label\nred,1,x\nred,2,y\n", "column 'a': 'red'"),
         ('a,label\n"1,234",x\n12,y\n', "'1,234' could be a decimal mark or group thousands"),
         ("a;label\n1.234;x\n12;y\n", "'1.234' could be a decimal mark or group thousands"),
         ("a;label\n1.5;x\n2,5;y\n", "use one decimal mark"),

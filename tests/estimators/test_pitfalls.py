@@ -138,11 +138,14 @@ def test_wide_patches_are_built_in_blocks(name, rng):
     assert peak < 50 * X.nbytes / 8
 
 
-def test_text_among_a_frames_features_is_named_by_row_and_column():
+def test_a_remark_among_a_frames_numbers_is_named_and_counts_as_missing():
     frame = pd.DataFrame(X).astype({2: object})
     frame.loc[7, 2] = "n.d."
-    with pytest.raises(InputError, match=r"row 7, column 2: 'n\.d\.' is not a number"):
-        AutoClassifier().fit(frame, Y)
+    with pytest.warns(UserWarning, match=r"count as missing: 1 in '2' \('n\.d\.' in row 8\)"):
+        model = AutoClassifier().fit(frame, Y)
+    filled = X.copy()
+    filled[7, 2] = np.median(np.delete(X[:, 2], 7))
+    np.testing.assert_array_equal(model.scores_, AutoClassifier().fit(filled, Y).scores_)
 
 
 def test_lda_works_with_two_labels_per_class_in_1024_dimensions():

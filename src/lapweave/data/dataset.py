@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from scipy import sparse
 
+from lapweave.data.columns.column import Block, Parsed, is_missing
 from lapweave.data.table import Table
 from lapweave.numerics.arrays import Array, Features, Labels
 
@@ -16,7 +17,7 @@ class Items:
     """Rows or files, before they are turned into features."""
 
     kind: Literal["rows", "images", "meshes", "windows", "nodes"]
-    content: Any  # an array with a row per item, or a list of files
+    content: Any  # an array with a row per item, a table's `Parsed` columns, or a list of files
     labels: Sequence[str | None]
     ids: Sequence[str] = ()
     groups: Sequence[str] = ()
@@ -25,7 +26,7 @@ class Items:
     official: dict[str, Array] = field(default_factory=dict)  # as in `Dataset`
     # For a table: all its cells, and which columns are features and ids.
     table: Table | None = None
-    feature_columns: Sequence[str] = ()
+    feature_positions: Sequence[int] = ()
     id_columns: Sequence[str] = ()
     notes: Sequence[str] = ()  # sentences for the user on how the items were read
 
@@ -39,8 +40,15 @@ class Items:
     def numeric_columns(self) -> dict[int, Array]:
         """The table's columns that were read as numbers, by position. NaN is a missing cell."""
         assert self.table
-        names = self.feature_columns
-        return {self.table.index(name): self.content[:, i] for i, name in enumerate(names)}
+        parts = zip(self.feature_positions, self.content.columns, self.content.values, strict=True)
+        # A column with a unit or a remark is left as text, since its numbers would lose that.
+        return {
+            position: values
+            for position, column, values in parts
+            if column.kind == "number"
+            and not column.unit
+            and all(map(is_missing, self.table.cells[np.isnan(values), position].tolist()))
+        }
 
     def take(self, rows: Array) -> "Items":
         """The items at the sorted `rows`. A subset has no official splits and no table."""
@@ -73,6 +81,9 @@ class Dataset:
     official: dict[str, Array] = field(default_factory=dict)
     samples: Array | None = None  # thumbnails
     fingerprint: str = ""  # a hash of the raw data, the same on every machine
+    blocks: list[Block] = field(default_factory=list)  # the features from each column of a table
+    # A table's values, if points will be held out and its encoding must be fitted without them.
+    unfitted: Parsed | None = None
 
 
 def pairs_among(pairs: Array, rows: Array) -> Array:

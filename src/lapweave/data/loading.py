@@ -1,6 +1,7 @@
 """From a dataset's spec to its features and labels, for the pipeline and `predict` alike."""
 
 import hashlib
+import json
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,9 @@ from lapweave._utils.errors import InputError
 from lapweave.core.labels import encode_labels
 from lapweave.data.catalog.entries import entry
 from lapweave.data.catalog.reading import catalog_items
+from lapweave.data.columns.column import Parsed
+from lapweave.data.columns.encoding import ColumnEncoder, fit_columns
+from lapweave.data.columns.texts import with_embeddings
 from lapweave.data.dataset import Dataset, Items, pairs_among
 from lapweave.data.features.describe import describe
 from lapweave.data.io.dispatch import read_items, source_of
@@ -19,7 +23,7 @@ from lapweave.data.io.edges import read_graph, read_pairs
 from lapweave.data.scaling import fit_scaling
 from lapweave.data.spec import SOURCES, DatasetSpec
 from lapweave.data.subsets import class_groups, selected_rows
-from lapweave.numerics.arrays import Features
+from lapweave.numerics.arrays import Features, as_features
 from lapweave.numerics.transforms import Chain
 
 
@@ -29,22 +33,23 @@ class Encoder:
 
     spec: DatasetSpec
     data_folder: Path
-    items: Items  # they fix a table's feature columns, and the brightness scale of images
+    items: Items  # they fix the kinds of a table's columns, and the brightness scale of images
     width: int  # the number of features before scaling
     scaling: Chain = field(default_factory=Chain)
-
-    @property
-    def notes(self) -> list[str]:
-        """Sentences for the user on how the data was read and encoded."""
-        return list(self.items.notes)
+    columns: ColumnEncoder | None = None  # for a table; it needs nothing of `items`
+    notes: list[str] = field(default_factory=list)  # on how the data, and new data, was read
 
     def load_new(self, path: Path) -> tuple[Items, Features]:
         """The items in another file or folder, which needs no labels, and their features."""
         source = dict.fromkeys([*SOURCES, "labels"]) | source_of(path)
         items = read_items(self.spec.model_copy(update=source), like=self.items)
         if items.kind == self.items.kind:
+            self.notes += items.notes
+            if self.columns and isinstance(items.content, Parsed):
+                return items, self.scaling(as_features(self.columns.encode(items.content)))
             X, _ = describe(items, self.spec, self.data_folder, like=self.items)
-            if X is not None and X.shape[1] == self.width:
+            takes_arrays = self.columns is None or self.columns.keeps_values
+            if takes_arrays and X is not None and X.shape[1] == self.width:
                 return items, self.scaling(X)
         raise InputError(
             f"{path} does not have the {self.width} features of the labeled {self.items.kind}"
@@ -52,20 +57,37 @@ class Encoder:
 
 
 def load(
-    spec: DatasetSpec, data_folder: Path = Path("data"), *, scale: bool = True
+    spec: DatasetSpec,
+    data_folder: Path = Path("data"),
+    *,
+    scale: bool = True,
+    default_encoder: str | None = None,
 ) -> tuple[Dataset, Encoder]:
     """Read a dataset, keep the rows that `spec` selects, and compute their features.
 
     `data_folder` holds downloads and cached network activations. With `scale=False`, the spec's
-    `scale` and `components` are left for the caller to fit, on the training rows only.
+    `scale` and `components` are left for the caller to fit, on the training rows only, and so
+    is the encoding of a table's `unfitted` values. Free text is described by the spec's `encoder`,
+    or else by `default_encoder`, or else by the best one that is installed.
     """
     source = entry(spec.base) if spec.base else {}
     whole = catalog_items(source, data_folder) if source else read_items(spec)
     rows = selected_rows(whole, spec, source.get("without", ()))
     items = whole.take(rows)
     y, classes = encode_labels(items.labels)
-    X, views = describe(items, spec, data_folder)
-    dataset = Dataset(X, y, classes, list(items.ids), views=views, official=items.official)
+    dataset = Dataset(None, y, classes, list(items.ids), official=items.official)
+    encoder = Encoder(spec, data_folder, items, 0, notes=list(items.notes))
+    if isinstance(items.content, Parsed):
+        if isinstance(spec.views, list):
+            raise InputError("for a table, `views` must list each view's columns")
+        parsed, on_texts = with_embeddings(items.content, spec.encoder or default_encoder)
+        encoder.columns = columns = fit_columns(parsed)
+        encoder.notes += on_texts + columns.cautions
+        dataset.X, dataset.views = as_features(columns(parsed)), columns.views
+        dataset.blocks = columns.blocks
+        dataset.unfitted = None if scale or parsed.is_numeric else parsed
+    else:
+        dataset.X, dataset.views = describe(items, spec, data_folder)
     if items.groups:
         dataset.groups, _ = encode_labels(items.groups)
     if spec.class_groups is not None:
@@ -76,11 +98,12 @@ def load(
         dataset.pairs = pairs_among(read_pairs(Path(spec.pairs), whole.ids), rows)
     dataset.fingerprint = _fingerprint(items, dataset)
 
-    encoder = Encoder(spec, data_folder, items, 0 if X is None else X.shape[1])
-    if scale and X is not None:
-        encoder.scaling = fit_scaling(X, spec)
-        dataset.X = encoder.scaling(X)
-        dataset.views = {} if spec.components else views  # components mix all the columns
+    encoder.width = 0 if dataset.X is None else dataset.X.shape[1]
+    if scale and dataset.X is not None:
+        encoder.scaling = fit_scaling(dataset.X, spec)
+        dataset.X = encoder.scaling(dataset.X)
+        if spec.components:  # they mix all the columns
+            dataset.views, dataset.blocks = {}, []
     return dataset, encoder
 
 
@@ -91,6 +114,10 @@ def _fingerprint(items: Items, dataset: Dataset) -> str:
     if isinstance(items.content, list):
         for file in arrays.pop(0):
             digest.update(file.read())
+    elif isinstance(items.content, Parsed):
+        arrays[0] = items.content.floats()
+        for strings in items.content.strings().values():
+            digest.update(json.dumps(strings).encode())
     for A in (A for A in arrays if A is not None):
         for part in (A.indptr, A.indices, A.data) if sparse.issparse(A) else [A]:
             digest.update(np.ascontiguousarray(part, float).ravel().data)

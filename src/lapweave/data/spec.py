@@ -9,6 +9,12 @@ from lapweave.core.options import Count, Positive
 
 SOURCES = ("base", "table", "images", "meshes")
 PATHS = ("table", "images", "meshes", "labels", "graph", "pairs")
+TFIDF = "tfidf"
+DEFAULT_ENCODER = "all-MiniLM-L6-v2"
+
+StatedKind = Literal[
+    "number", "boolean", "category", "date", "date-dmy", "date-mdy", "text", "vector", "id"
+]
 
 
 class Model(BaseModel):
@@ -28,8 +34,8 @@ class DatasetSpec(Model):
     )
     labels: str | None = Field(
         None,
-        description="A table that labels the images, meshes or a graph's nodes by name. "
-        "Without it, a file's class is its subfolder.",
+        description="A table that labels a table's rows, images, meshes or a graph's nodes by "
+        "name. Without it, a file's class is its subfolder.",
     )
     label: str | None = Field(
         None, description="The column or array of labels; `label` or `y` by default."
@@ -54,10 +60,14 @@ class DatasetSpec(Model):
         description="For images, `pixels` (the default), a timm model's name or folder, or a list "
         "of these, which become views. For a table, the columns or the array to use.",
     )
-    columns: dict[str, str] = Field(
+    columns: dict[str, StatedKind] = Field(
         {}, description="The kinds of the columns that would otherwise be misread, by name."
     )
-    encoder: str | None = Field(None, description="The model that describes free text.")
+    encoder: str | None = Field(
+        None,
+        description="For free text, a sentence encoder's name or folder, or `tfidf`. "
+        f"In a config, the default is `{DEFAULT_ENCODER}`, which needs the `text` extra.",
+    )
     size: Annotated[int, Field(ge=1, le=512)] = Field(
         32, description="The side of an image as `pixels`."
     )
@@ -98,10 +108,15 @@ class DatasetSpec(Model):
         return [] if self.table else [name for name in self.feature_names if name not in built_in]
 
     @property
+    def models(self) -> list[str]:
+        """The networks and the sentence encoder, any of which may be a folder."""
+        return self.networks + ([] if self.encoder in (None, TFIDF) else [str(self.encoder)])
+
+    @property
     def paths(self) -> list[str]:
         """The user's files and folders that the dataset is read from."""
         given = [getattr(self, key) for key in PATHS]
-        return [*filter(None, given), *filter(os.path.isdir, self.networks)]
+        return [*filter(None, given), *filter(os.path.isdir, self.models)]
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:

@@ -1,22 +1,95 @@
 """From what a user passes as `X` to a matrix of features."""
 
+import warnings
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 
-from lapweave._utils.errors import InputError
+from lapweave.data.columns.encoding import ColumnEncoder, fit_columns
+from lapweave.data.columns.notes import listed
+from lapweave.data.columns.reading import read_columns, read_like
+from lapweave.data.columns.texts import WITHOUT_THE_EXTRA, with_embeddings
+from lapweave.data.io.added_columns import added_columns
+from lapweave.estimators.frames import FrameTable
+from lapweave.numerics.arrays import Features
+
+
+@dataclass(frozen=True, eq=False)
+class FrameEncoder:
+    """What an estimator keeps of a data frame, as its `encoder_`."""
+
+    columns: ColumnEncoder
+    positions: tuple[int, ...]  # of the columns that became features
+    notes: tuple[str, ...]  # sentences on how the frame was read
 
 
 def features_of(estimator: BaseEstimator, X: Any, fit: bool) -> Any:
     """With `fit`, the estimator keeps what it needs to treat new rows in the same way."""
-    if hasattr(X, "columns") and hasattr(X, "select_dtypes"):
-        for name in X.select_dtypes(["object", "string"]).columns:
-            text = X[name][X[name].notna() & pd.to_numeric(X[name], errors="coerce").isna()]
-            if len(text):
-                row, value = next(text.items())
-                raise InputError(f"row {row!r}, column {name!r}: {value!r} is not a number")
+    if fit and _is_table(X):
+        frame = _as_frame(X)
+        validate_data(estimator, frame, skip_check_array=True)
+        estimator.encoder_, features = _fitted(frame)
+        return features
+    if fit:
+        estimator.encoder_ = None
+    elif getattr(estimator, "encoder_", None):
+        return _encoded(estimator, _as_frame(X))
     # Fitting copies X, since it keeps the rows. `as_features` finds NaN, and says where it is.
     checks = {"accept_sparse": "csr", "dtype": float, "ensure_all_finite": False}
     return validate_data(estimator, X, reset=fit, copy=fit, **checks)
+
+
+def _is_table(X: Any) -> bool:
+    """Whether X is a data frame that is not sparse, or else holds text."""
+    if isinstance(X, pd.DataFrame):
+        return not all(isinstance(dtype, pd.SparseDtype) for dtype in X.dtypes)
+    if isinstance(X, pd.Series):
+        return not pd.api.types.is_numeric_dtype(X)
+    if isinstance(X, list | tuple):
+        rows = (row if isinstance(row, list | tuple) else [row] for row in X)
+        return any(isinstance(cell, str) for row in rows for cell in row)
+    if isinstance(X, np.ndarray) and X.dtype.kind in "OUT" and X.ndim in (1, 2):
+        return any(isinstance(cell, str) for cell in X.flat)
+    return False
+
+
+def _as_frame(X: Any) -> pd.DataFrame:
+    """A frame without the columns that `lapweave predict` added."""
+    frame = pd.DataFrame(X.toarray() if sparse.issparse(X) else X)
+    added = added_columns([str(name) for name in frame.columns])
+    return frame.iloc[:, np.delete(np.arange(frame.shape[1]), added)] if added else frame
+
+
+def _fitted(frame: pd.DataFrame) -> tuple[FrameEncoder, Features]:
+    table = FrameTable.of(frame)
+    reading = read_columns(table, range(frame.shape[1]), table.stated_kinds())
+    parsed, on_texts = with_embeddings(reading.parsed)
+    columns = fit_columns(parsed)
+    cautions = reading.cautions + columns.cautions
+    if ids := [repr(table.names[i]) for i in reading.ids]:
+        cautions.insert(0, f"Taken for ids, and not used as features: {listed(ids)}.")
+    _warn(cautions + [note for note in on_texts if note == WITHOUT_THE_EXTRA])
+    notes = (reading.summary, *on_texts, *cautions)
+    return FrameEncoder(columns, tuple(reading.positions), notes), columns(parsed)
+
+
+def _encoded(estimator: BaseEstimator, frame: pd.DataFrame) -> Features:
+    encoder: FrameEncoder = estimator.encoder_
+    names = list(getattr(estimator, "feature_names_in_", ()))
+    if names and {names[i] for i in encoder.positions} <= set(frame.columns) < set(names):
+        frame = frame.reindex(columns=names)  # new rows need no ids
+    validate_data(estimator, frame, reset=False, skip_check_array=True)
+    reading = read_like(FrameTable.of(frame), encoder.positions, encoder.columns.columns)
+    _warn(reading.cautions)
+    return encoder.columns.encode(reading.parsed)
+
+
+def _warn(cautions: Iterable[str]) -> None:
+    for caution in cautions:
+        warnings.warn(caution, stacklevel=5)  # at the call of the estimator's `fit`

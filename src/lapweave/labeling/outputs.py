@@ -81,8 +81,8 @@ def write_rows(items: Items, added: dict[str, Any], path: Path) -> None:
         frame.insert(frame.shape[1], name, values)
     if path.suffix.lower() in (".xlsx", ".parquet"):
         # These formats have types, so the features go back as numbers, and all else as text.
-        for column, name in enumerate(items.feature_columns):
-            frame[name] = items.content[:, column]
+        for column, values in (items.numeric_columns() if items.table else {}).items():
+            frame.isetitem(column, values)
         (write_workbook if path.suffix.lower() == ".xlsx" else _write_parquet)(frame, path)
     elif path.suffix.lower() == ".tsv":
         write_csv(frame, path, sep="\t")

@@ -1,22 +1,21 @@
 """A user's table as rows of features, with labels and ids."""
 
-import re
+from collections.abc import Sequence
+from dataclasses import replace
+from math import isclose
 from pathlib import Path
 
 import numpy as np
 
 from lapweave._utils.errors import InputError
-from lapweave._utils.text import as_number, normalized
 from lapweave.core.labels import parse_labels
-from lapweave.data.dataset import Items, view_slices
+from lapweave.data.columns.column import Parsed
+from lapweave.data.columns.reading import Reading, id_columns, read_columns, read_like
+from lapweave.data.dataset import Items
 from lapweave.data.io.added_columns import added_columns
 from lapweave.data.io.table_files import read_table
 from lapweave.data.spec import DatasetSpec
-from lapweave.data.table import Table, numbers
-from lapweave.numerics.arrays import Array
-
-MEASUREMENT = r"[-+−($€£<>~]*[\d.,]+(?:\s\D\S*|[\d., ]*\D{0,4})|[-+−]?\d+[.,]\d+\D*"
-ID_NAME = re.compile(r"|id|index|unnamed: 0|index level 0|.* id|id .*")
+from lapweave.data.table import Table
 
 
 def open_labeled(path: Path, spec: DatasetSpec) -> tuple[Table, str]:
@@ -37,87 +36,92 @@ def labels_by_name(table: Table, names: list[str], label: str, spec: DatasetSpec
 
 def table_items(path: Path, spec: DatasetSpec) -> Items:
     table, label = open_labeled(path, spec)
+    return items_of(table, parse_labels(table.text(label), spec.minus_one), spec, label)
+
+
+def items_of(
+    table: Table, labels: Sequence[str | None], spec: DatasetSpec, label: str | None = None
+) -> Items:
+    """The rows of a table that has been read. `label` is its column of labels, if it has one."""
     views = dict(sorted(spec.views.items())) if isinstance(spec.views, dict) else {}
     named = [name for names in views.values() for name in names] or spec.feature_names
-    columns = [table.index(name) for name in named]
-    if table.index(label) in columns:
+    chosen = [table.index(name) for name in named]
+    stated = {table.index(name): kind for name, kind in spec.columns.items()}
+    if label is not None and table.index(label) in (*chosen, *stated):
         raise InputError(f"the label column {label!r} cannot also be a feature")
-    ids = _id_columns(table, label, spec, columns)
-    columns = columns or _remaining_columns(table, label, spec, ids)
-    X = numbers(table, columns)
-    if _ends_in_a_total(X):
-        raise InputError(f"{table.path}: the last row is the total of the others; delete it")
-    names = table.cells[:, ids[0]].tolist() if ids else []
+    ids = [] if spec.id is None else [table.index(spec.id)]
+    columns = chosen or _remaining_columns(table, label, spec)
+    reading = read_columns(table, columns, stated, keep_all=bool(chosen))
+    _require_names(table, reading.positions)
+    _refuse_a_total(table, reading.parsed)
+    # The first id will name the rows, so prefer one without repeats to, say, a patient's id.
+    found = reading.ids + [i for i in _unread_ids(table, columns, label) if i not in ids]
+    ids += sorted(found, key=lambda i: (-len(set(table.strings(i))), i))
+    names = table.strings(ids[0]) if ids else []
     return Items(
         "rows",
-        X,
-        parse_labels(table.text(label), spec.minus_one),
+        _with_views(table, reading, views),
+        labels,
         names if spec.id is not None or len(set(names)) == len(names) else (),
         () if spec.group is None else table.text(spec.group),
-        view_slices({view: len(views[view]) for view in views}),
         table=table,
-        feature_columns=[table.names[i] for i in columns],
+        feature_positions=reading.positions,
         id_columns=[table.names[i] for i in ids],
-        notes=table.notes,
+        notes=[*table.notes, reading.summary, *reading.cautions],
     )
 
 
 def new_table_items(path: Path, spec: DatasetSpec, like: Items) -> Items:
     """Unlabeled rows, from the columns that were the features of `like`, in any order."""
-    if not (names := like.feature_columns):
+    if not isinstance(like.content, Parsed):
         raise InputError(f"{path} is a table, but the labeled data is not")
+    columns = like.content.columns
+    names = [column.name for column in columns]
     table = read_table(path, names, spec.sheet, spec.decimal, spec.header)
-    X = numbers(table, [table.index(name) for name in names])
-    return Items("rows", X, [None] * len(X), table=table, feature_columns=names)
+    reading = read_like(table, [table.index(name) for name in names], columns)
+    return Items(
+        "rows",
+        reading.parsed,
+        [None] * len(reading.parsed),
+        table=table,
+        feature_positions=reading.positions,
+        notes=reading.cautions,
+    )
 
 
-def _ends_in_a_total(X: Array) -> bool:
-    """Whether the last row sums the others. In one column or a few rows, that may be chance."""
-    convincing = len(X) > 4 and np.count_nonzero(X[-1]) > 1
-    return bool(convincing and np.allclose(X[-1], X[:-1].sum(axis=0), rtol=1e-4, atol=0))
-
-
-def _remaining_columns(table: Table, label: str, spec: DatasetSpec, ids: list[int]) -> list[int]:
+def _remaining_columns(table: Table, label: str | None, spec: DatasetSpec) -> list[int]:
     """The default features: all columns that have no other role."""
-    others = [name for name in (label, *spec.ignore, spec.group) if name is not None]
-    taken = {*map(table.index, others), *ids, *added_columns(table.names)}
-    if not (columns := [i for i in range(len(table.names)) if i not in taken]):
-        raise InputError(f"{table.path} has no columns of features")
-    for column in columns:
+    others = [name for name in (label, *spec.ignore, spec.group, spec.id) if name is not None]
+    taken = {*map(table.index, others), *added_columns(table.names)}
+    return [i for i in range(len(table.names)) if i not in taken]
+
+
+def _unread_ids(table: Table, read: list[int], label: str | None) -> list[int]:
+    """The ids among the other columns, which can still name the rows."""
+    skipped = {*read, *added_columns(table.names), *([] if label is None else [table.index(label)])}
+    return id_columns(table, [i for i in range(len(table.names)) if i not in skipped])
+
+
+def _require_names(table: Table, features: list[int]) -> None:
+    for column in features:
         if not table.names[column]:
             row = int(np.argmax(table.cells[:, column] != ""))
             raise InputError(f"{table.place(row, column)}: the cell's column has no name")
-    return columns
 
 
-def _id_columns(table: Table, label: str, spec: DatasetSpec, features: list[int]) -> list[int]:
-    """The spec's `id`, columns named like ids, text that never repeats, and a row counter."""
-    stated = [] if spec.id is None else [table.index(spec.id)]
-    skipped = {table.index(label), *stated, *features}
-
-    def is_id(column: int) -> bool:
-        name, cells = table.names[column], table.cells[:, column]
-        words = normalized(re.sub(r"(?<=[a-z])(?=I[Dd]$)|[-.]", " ", name))
-        if (name or column == 0) and ID_NAME.fullmatch(words):
-            return True
-        if not _is_numeric(cells[0]):
-            texts = cells.tolist()
-            return len(set(texts)) == len(texts) and not any(map(_is_numeric, texts))
-        return column == 0 and _counts_rows(table, label)
-
-    found = [i for i in range(len(table.names)) if i not in skipped and is_id(i)]
-    # The first one will name the rows, so prefer one without repeats to, say, a patient's id.
-    return stated + sorted(found, key=lambda i: -len(set(table.cells[:, i].tolist())))
+def _refuse_a_total(table: Table, parsed: Parsed) -> None:
+    """In one column or a few rows, a last row that sums the others may be chance."""
+    pairs = zip(parsed.columns, parsed.values, strict=True)
+    sums = [v for column, v in pairs if column.kind == "number" and not np.isnan(v[-1])]
+    is_convincing = len(parsed) > 4 and sum(values[-1] != 0 for values in sums) > 1
+    if is_convincing and all(isclose(v[-1], np.nansum(v[:-1]), rel_tol=1e-4) for v in sums):
+        raise InputError(f"{table.path}: the last row is the total of the others; delete it")
 
 
-def _is_numeric(text: str) -> bool:
-    """Text like "1 cm" counts too, so that it gets an error and is not mistaken for an id."""
-    return bool(re.fullmatch(MEASUREMENT, text)) or np.isfinite(as_number(text))
-
-
-def _counts_rows(table: Table, label: str) -> bool:
-    first = np.array([as_number(cell) for cell in table.cells[:, 0].tolist()])
-    if len(first) < 10 or not (np.diff(np.sort(first)) == 1).all():
-        return False
-    rest = np.delete(table.cells, [0, table.index(label)], axis=1)
-    return bool((rest != rest[0]).any())
+def _with_views(table: Table, reading: Reading, views: dict[str, list[str]]) -> Parsed:
+    if not views:
+        return reading.parsed
+    used = set(reading.positions)
+    owners = [view for view, names in views.items() for name in names if table.index(name) in used]
+    pairs = zip(reading.parsed.columns, owners, strict=True)
+    return replace(reading.parsed, columns=tuple(replace(c, view=view) for c, view in pairs))

@@ -8,12 +8,13 @@ from scipy import sparse
 
 from lapweave._utils.errors import InputError, unknown
 from lapweave._utils.text import normalized
+from lapweave.data.columns.numbers import numbers
 from lapweave.data.dataset import Items
 from lapweave.data.io.arrays import holds_arrays, read_arrays
 from lapweave.data.io.columns import labels_by_name, open_labeled
 from lapweave.data.io.table_files import read_table
 from lapweave.data.spec import DatasetSpec
-from lapweave.data.table import Table, numbers
+from lapweave.data.table import Table
 from lapweave.numerics.arrays import Array, as_edge_weights
 
 LINKS = {"must": 1, "must link": 1, "cannot": 0, "cannot link": 0}
@@ -65,7 +66,7 @@ def _edge_list(table: Table, ids: Sequence[str]) -> sparse.csr_array:
     source, target = _ends(table, ids).T
     weights = np.ones(len(source))
     if table.has("weight"):
-        weights = numbers(table, [table.index("weight")])[:, 0]
+        weights = numbers(table, table.index("weight"))
     elif near := [name for name in table.names if "weight" in normalized(name)]:
         raise InputError(f"{table.path}: name the column {near[0]!r} `weight`, or remove it")
     n = len(ids)

@@ -10,6 +10,7 @@ import numpy as np
 
 from lapweave.core.options import Options
 from lapweave.core.points import Points
+from lapweave.data.columns.encoding import fit_columns
 from lapweave.data.dataset import Dataset
 from lapweave.data.scaling import fit_scaling
 from lapweave.numerics.arrays import Array, Features, Matrix
@@ -42,14 +43,18 @@ def training_sets(dataset: Dataset, inputs: dict[str, Path]) -> Iterator[Trainin
     for number, repeats in enumerate(splits.graphs() if splits else [[0]]):
         inside = splits.in_graph(number) if splits else np.ones(len(dataset.y), bool)
         X, edges, groups, held_out = dataset.X, dataset.edges, dataset.class_groups, None
+        views = dataset.views
         if not inside.all():
             edges = None if edges is None else edges[inside][:, inside]
             groups = None if groups is None else groups[inside]
+            if dataset.unfitted:
+                encoder = fit_columns(dataset.unfitted[inside])
+                X, views = encoder(dataset.unfitted), encoder.views
             if X is not None:
                 scale = fit_scaling(X[inside], spec)
                 X, held_out = scale(X[inside]), scale(X[~inside])
         stored = partial(_stored_matrix, inputs.get("matrices"), number)
-        views, searched = {} if spec.components else dataset.views, _searches(inputs, number)
+        views, searched = {} if spec.components else views, _searches(inputs, number)
         points = Points(X, edges, views, None, searched, partial(stored, False))
         grouped = replace(
             points, class_groups=groups, stored_matrix=partial(stored, True), _graphs={}

@@ -1,12 +1,13 @@
 """Datasets and their splits in the store."""
 
-from dataclasses import fields
+from dataclasses import astuple, fields
 from pathlib import Path
 from typing import Any
 
 import h5py
 import numpy as np
 
+from lapweave.data.columns.column import Block, Column, Parsed
 from lapweave.data.dataset import Dataset
 from lapweave.data.splits import Splits
 from lapweave.pipeline.store import hdf5
@@ -16,10 +17,15 @@ def write_dataset(file: h5py.File, dataset: Dataset) -> None:
     plain = {
         "views": {name: [view.start, view.stop] for name, view in dataset.views.items()},
         "official": _listed(dataset.official),
+        "blocks": [astuple(block) for block in dataset.blocks],
         "shape": [len(dataset.y), 0 if dataset.X is None else dataset.X.shape[1]],
     }
-    for name, value in (vars(dataset) | plain).items():
+    for name, value in (vars(dataset) | plain | {"unfitted": None}).items():
         hdf5.put(file, name, value)
+    if dataset.unfitted:
+        hdf5.put(file, "columns", [vars(column) for column in dataset.unfitted.columns])
+        hdf5.put(file, "floats", dataset.unfitted.floats())
+        hdf5.put(file, "strings", list(dataset.unfitted.strings().items()))
 
 
 def read_dataset(path: Path, without: tuple[str, ...] = ("ids", "samples")) -> Dataset:
@@ -29,6 +35,12 @@ def read_dataset(path: Path, without: tuple[str, ...] = ("ids", "samples")) -> D
     )
     values["views"] = {name: slice(*ends) for name, ends in values["views"].items()}
     values["official"] = _arrays(values["official"])
+    values["blocks"] = [Block(*block) for block in values["blocks"] or ()]
+    if "X" not in without:
+        columns, floats, strings = hdf5.get_all(path, ["columns", "floats", "strings"])
+        if columns:
+            described = tuple(Column(**column) for column in columns)
+            values["unfitted"] = Parsed.joined(described, floats, dict(strings))
     return Dataset(**values)
 
 

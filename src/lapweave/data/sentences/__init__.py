@@ -1,0 +1,1 @@
+"""Pretrained sentence encoders: finding their files, running them, and caching embeddings."""

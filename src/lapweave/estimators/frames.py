@@ -1,0 +1,86 @@
+"""A pandas data frame as a table, so that its columns are read just as a file's are."""
+
+from dataclasses import dataclass, field
+from numbers import Real
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from lapweave._utils.errors import InputError
+from lapweave.data.spec import StatedKind
+from lapweave.data.table import Table
+from lapweave.numerics.arrays import Array
+
+DTYPES = {"number": "a numeric dtype", "category": "the dtype category", "date": "a datetime dtype"}
+
+
+@dataclass
+class FrameTable(Table):
+    """Numbers stay floats, and everything else becomes the text that a file would hold."""
+
+    frame: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame) -> Self:
+        if 0 in frame.shape:
+            raise InputError(f"features must be a table with a row per point; got {frame.shape}")
+        names = [str(name) for name in frame.columns]
+        has_header = not types.is_integer_dtype(frame.columns)
+        return cls(Path("X"), names, np.empty((len(frame), 0)), has_header=has_header, frame=frame)
+
+    def stated_kinds(self) -> dict[int, StatedKind]:
+        """The dtype `category` is the way to say that numbers are codes."""
+        return {
+            i: "category"
+            for i, dtype in enumerate(self.frame.dtypes)
+            if isinstance(dtype, pd.CategoricalDtype) and types.is_numeric_dtype(dtype.categories)
+        }
+
+    def column(self, column: int) -> Array:
+        series = self.frame.iloc[:, column]
+        if series.dtype == object:
+            series = series.infer_objects()
+        if types.is_complex_dtype(series):
+            raise InputError("features must be real numbers, not complex ones")
+        if types.is_timedelta64_dtype(series):
+            series = series.dt.total_seconds()
+        if types.is_numeric_dtype(series):
+            return series.to_numpy(float, na_value=np.nan)
+        if series.dtype == object and _are_vectors(series):
+            return np.array(series.tolist(), float)
+        return np.array(self.strings(column), "T")
+
+    def strings(self, column: int) -> list[str]:
+        series = self.frame.iloc[:, column]
+        if types.is_timedelta64_dtype(series):
+            series = series.dt.total_seconds()
+        pairs = zip(series.tolist(), series.isna().tolist(), strict=True)
+        return ["" if is_missing else _as_text(cell) for cell, is_missing in pairs]
+
+    def place(self, row: int, column: int) -> str:
+        (name,) = self.frame.index[row : row + 1].tolist()
+        return f"row {name!r}, column {self.frame.columns.tolist()[column]!r}"
+
+    def how_to_state(self, column: int, *kinds: str) -> str:
+        dtype = DTYPES.get(kinds[0].partition("-")[0])
+        return f"give the column {dtype}" if dtype else "rename it, and fill its blank cells"
+
+
+def _are_vectors(series: pd.Series) -> bool:
+    """Whether every cell is a list of numbers of one length. Such cells need not become text."""
+    if not all(
+        isinstance(cell, list | tuple | np.ndarray) and np.ndim(cell) == 1 for cell in series
+    ):
+        return False
+    return len(set(map(len, series))) == 1 and all(
+        len(c) and isinstance(c[0], Real) for c in series
+    )
+
+
+def _as_text(cell: Any) -> str:
+    if isinstance(cell, np.ndarray):
+        return str(cell.tolist())  # NumPy would leave out the middle of a long one
+    return cell.decode(errors="backslashreplace") if isinstance(cell, bytes) else str(cell).strip()
