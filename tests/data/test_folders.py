@@ -8,6 +8,7 @@ import zipfile
 from io import BytesIO
 from pathlib import Path
 
+import numpy as np
 import pytest
 from helpers import load
 from PIL import Image
@@ -130,3 +131,25 @@ def test_a_tar_gz_is_decompressed_once_in_bounded_memory_in_any_order(in_tmp, mo
     finally:
         tracemalloc.stop()
     assert 2**24 < sum(decompressed) < 1.1 * 2**24 and peak < 2**23
+
+
+@pytest.mark.parametrize(
+    ("folders", "labels"),
+    [
+        ("train/cat train/dog test", "cat dog ?"),
+        ("Training/cat Training/dog test1/images", "cat dog ?"),
+        ("train/train/cat train/train/dog test/test", "cat dog ?"),
+        ("train/cat train/dog val/cat test", "cat dog cat ?"),
+        ("train/cat train/dog test/cat test/fox", "cat dog cat fox"),
+        ("cat dog Unlabeled", "cat dog ?"),
+        ("train test", "train test"),
+        ("train/steam train/diesel car", "steam diesel car"),
+    ],
+)
+def test_a_flat_test_folder_beside_classes_for_training_has_no_labels(in_tmp, folders, labels):
+    for folder in folders.split():
+        Path("set", folder).mkdir(parents=True)
+        Image.new("L", (2, 2)).save(f"set/{folder}/1.png")
+    data = load(images="set")
+    found = dict(zip(data.ids, np.array([*data.classes, "?"])[data.y], strict=True))
+    assert [found[f"{folder}/1.png"] for folder in folders.split()] == labels.split()

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any
 
 from lapweave._utils.text import normalized
-from lapweave.data.io.grid import Grid, grid_of
+from lapweave.data.io.grid import NUMBER, Grid, grid_of
 
 # In order of preference: beside semicolons, commas are decimal marks.
 DELIMITERS = ("\t", ";", ",", "|", " ")
@@ -58,7 +58,7 @@ def _parse(lines: list[str], delimiter: str, width: int, quoting: dict[str, Any]
             raise csv.Error(f"a quoted cell that starts in line {start} is not closed") from None
 
     grid = grid_of(rows())
-    grid.delimiter, grid.lines = delimiter, ends
+    grid.delimiter, grid.lines, grid.line_count = delimiter, ends, len(lines)
     if comments:
         grid.notes.append(f"Skipped {len(comments):,} comment lines, from line {comments[0]} on.")
     return grid
@@ -77,7 +77,7 @@ def _delimiter(lines: list[str], names: set[str], is_csv: bool) -> tuple[str, in
 
     `csv.Sniffer` will not do: titles, decimal commas and sentences all mislead it.
     """
-    best, best_evidence = (",", 1), (False, 0)
+    best, best_evidence = (",", 1), (False, 0, False)
     for delimiter in DELIMITERS:
         rows: list[list[str]] = []
         content = (line for line in lines if line.strip() and not COMMENT.match(line))
@@ -89,8 +89,9 @@ def _delimiter(lines: list[str], names: set[str], is_csv: bool) -> tuple[str, in
         if width == 1 or (delimiter == " " and _is_prose(rows, width, count, is_csv)):
             continue
         is_named = any(names.intersection(map(normalized, row)) for row in rows[:5] if row[1:])
-        if (is_named, count) > best_evidence:
-            best, best_evidence = (delimiter, width), (is_named, count)
+        is_numeric = all(NUMBER.fullmatch(cell) for cell in rows[-1] if cell)
+        if (evidence := (is_named, count, is_numeric)) > best_evidence:
+            best, best_evidence = (delimiter, width), evidence
     return best
 
 

@@ -3,9 +3,11 @@
 from pathlib import Path
 
 from lapweave._utils.errors import InputError
+from lapweave.core.labels import without_marks
 from lapweave.data.dataset import Items
 from lapweave.data.io.arrays import array_items, holds_arrays
 from lapweave.data.io.columns import new_table_items, table_items
+from lapweave.data.io.edge_lists import is_edge_list
 from lapweave.data.io.edges import node_items
 from lapweave.data.io.folders import SUFFIXES, file_items, files_of
 from lapweave.data.io.listing import ARCHIVE_ENDINGS
@@ -13,12 +15,13 @@ from lapweave.data.io.table_files import KNOWN_FORMATS, packed_tables
 from lapweave.data.spec import DatasetSpec
 
 
-def source_of(path: Path) -> dict[str, str]:
-    """The spec's key for what `path` holds (`table`, `images` or `meshes`), with the path."""
+def source_of(path: Path, may_be_graph: bool = False) -> dict[str, str]:
+    """The spec's key for what `path` holds, such as `table` or `images`, with the path."""
     if not path.exists():
         raise InputError(f"{path} does not exist")
     if not (path.is_dir() or path.name.lower().endswith(ARCHIVE_ENDINGS)):
-        return {"table": str(path)}
+        is_graph = may_be_graph and not holds_arrays(path) and is_edge_list(path)
+        return {"graph" if is_graph else "table": str(path)}
     for kind in reversed(SUFFIXES):  # images beside meshes are their textures or thumbnails
         if files_of(kind, path):
             return {kind: str(path)}
@@ -29,6 +32,13 @@ def source_of(path: Path) -> dict[str, str]:
 
 def read_items(spec: DatasetSpec, like: Items | None = None) -> Items:
     """Read a user's data. New data, to be read `like` earlier items, needs no labels."""
+    items = _read(spec, like)
+    items.labels, notes = without_marks(items.labels, None)
+    items.notes = [*items.notes, *notes]
+    return items
+
+
+def _read(spec: DatasetSpec, like: Items | None) -> Items:
     for kind in SUFFIXES:
         if folder := getattr(spec, kind):
             return file_items(kind, Path(folder), spec)

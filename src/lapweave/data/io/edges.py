@@ -8,45 +8,48 @@ from scipy import sparse
 
 from lapweave._utils.errors import InputError, unknown
 from lapweave._utils.text import normalized
+from lapweave.core.labels import parse_labels
 from lapweave.data.columns.numbers import numbers
 from lapweave.data.dataset import Items
-from lapweave.data.io.arrays import holds_arrays, read_arrays
-from lapweave.data.io.columns import labels_by_name, open_labeled
-from lapweave.data.io.table_files import read_table
+from lapweave.data.io import h5ad
+from lapweave.data.io.arrays import holds_arrays, read_arrays, read_labels
+from lapweave.data.io.damage import reading
+from lapweave.data.io.edge_lists import EdgeList, read_edge_list
+from lapweave.data.io.label_tables import by_name, listed_names, name_column, open_labels
 from lapweave.data.spec import DatasetSpec
-from lapweave.data.table import Table
 from lapweave.numerics.arrays import Array, as_edge_weights
 
 LINKS = {"must": 1, "must link": 1, "cannot": 0, "cannot link": 0}
 
 
 def node_items(spec: DatasetSpec) -> Items:
-    """The nodes of a graph without features, labeled by a table."""
+    """The nodes of a graph without features, labeled by a table or an array."""
     assert spec.graph and spec.labels
-    table, label = open_labeled(Path(spec.labels), spec)
-    linked = _node_names(Path(spec.graph))
-    names = _node_column(table, label, set(linked)) if spec.id is None else table.text(spec.id)
-    labels = labels_by_name(table, names, label, spec)
-    if "" in names:
-        raise InputError(f"{table.path}, row {names.index('') + 1} below the header, names no node")
-    ids = list(dict.fromkeys(linked + names))
-    return Items("nodes", np.empty((len(ids), 0)), [labels.get(name) for name in ids], ids)
-
-
-def _node_column(table: Table, label: str, nodes: set[str]) -> list[str]:
-    """The first column that names a node. One with no header is likely an index, so is last."""
-    others = [i for i in range(len(table.names)) if i != table.index(label)]
-    for column in sorted(others, key=lambda i: not table.names[i]):
-        if not nodes.isdisjoint(names := table.cells[:, column].tolist()):
-            return names
-    raise InputError(f"{table.path} needs a column of node names, spelled as in the graph")
-
-
-def _node_names(path: Path) -> list[str]:
-    if holds_arrays(path):
-        return [str(row) for row in range(_matrix(path).shape[0])]
-    table = read_table(path, ["source"])
-    return _names(table, "source") + _names(table, "target")
+    graph, source = Path(spec.graph), Path(spec.labels)
+    if holds_arrays(graph):
+        ids = [str(row) for row in range(_matrix(graph).shape[0])]
+    else:
+        listed = () if holds_arrays(source) else listed_names(source, spec)
+        ids = list(dict.fromkeys(read_edge_list(graph, listed).nodes()))
+    notes: list[str] = []
+    if holds_arrays(source):
+        cells = read_labels(source, spec, len(ids))
+        labels = {str(row): label for row, label in enumerate(parse_labels(cells, spec.minus_one))}
+        if strays := set(ids) - labels.keys():
+            raise InputError(
+                f"{source} labels the nodes 0 to {len(cells) - 1}, but {graph} has {min(strays)!r}"
+            )
+        names = list(labels)
+    else:
+        table, label = open_labels(source, spec, set(ids))
+        if not (names := name_column(table, label, spec, set(ids))):
+            raise InputError(f"{source} needs a column of node names, spelled as in the graph")
+        if "" in names:
+            raise InputError(f"{source}, row {names.index('') + 1} below the header, names no node")
+        parsed = parse_labels(table.cells[:, label].tolist(), spec.minus_one)
+        labels, notes = by_name(source, names, parsed), table.notes
+    ids = list(dict.fromkeys(ids + names))
+    return Items("nodes", np.empty((len(ids), 0)), list(map(labels.get, ids)), ids, notes=notes)
 
 
 def read_graph(path: Path, ids: Sequence[str], decimal: str | None = None) -> sparse.csr_array:
@@ -55,20 +58,17 @@ def read_graph(path: Path, ids: Sequence[str], decimal: str | None = None) -> sp
         if W.shape[0] != len(ids):
             raise InputError(f"{path} has {W.shape[0]} nodes for {len(ids)} rows")
         return as_edge_weights(W)
-    return as_edge_weights(_edge_list(read_table(path, ["source"], decimal=decimal), ids))
+    return as_edge_weights(_weights(read_edge_list(path, set(ids), decimal), ids))
 
 
-def _edge_list(table: Table, ids: Sequence[str]) -> sparse.csr_array:
+def _weights(edges: EdgeList, ids: Sequence[str]) -> sparse.csr_array:
     """Each line is an undirected edge, and counts once however often it is listed.
 
     The matrix is asymmetric only where an edge's two directions are listed with different weights.
     """
-    source, target = _ends(table, ids).T
-    weights = np.ones(len(source))
-    if table.has("weight"):
-        weights = numbers(table, table.index("weight"))
-    elif near := [name for name in table.names if "weight" in normalized(name)]:
-        raise InputError(f"{table.path}: name the column {near[0]!r} `weight`, or remove it")
+    table = edges.table
+    source, target = _ends(edges, ids).T
+    weights = np.ones(len(source)) if edges.weight is None else numbers(table, edges.weight)
     n = len(ids)
     listed, first, edge = np.unique(source * n + target, return_index=True, return_inverse=True)
     if (clashes := (weights != weights[first[edge]]) & (source != target)).any():
@@ -85,14 +85,16 @@ def _edge_list(table: Table, ids: Sequence[str]) -> sparse.csr_array:
 
 
 def read_pairs(path: Path, ids: Sequence[str]) -> Array:
-    table = read_table(path, ["source"])
-    links = [normalized(link.replace("-", " ")) for link in table.text("link")]
+    pairs = read_edge_list(path, set(ids))
+    links = [normalized(link.replace("-", " ")) for link in pairs.table.text("link")]
     if invalid := set(links) - LINKS.keys():
         raise InputError(f"{path}: {unknown('link', min(invalid), LINKS)}")
-    return np.column_stack([_ends(table, ids), [LINKS[link] for link in links]])
+    return np.column_stack([_ends(pairs, ids), [LINKS[link] for link in links]])
 
 
 def _matrix(path: Path) -> sparse.csr_array:
+    if path.suffix.lower() == ".h5ad":
+        return sparse.csr_array(reading(path)(h5ad.read_matrix)(path, "connectivities"))
     arrays = read_arrays(path).values()
     squares = [A for A in arrays if A.ndim == 2 and A.shape[0] == A.shape[1] > 1]
     if len(squares) != 1:
@@ -100,19 +102,16 @@ def _matrix(path: Path) -> sparse.csr_array:
     return sparse.csr_array(squares[0])
 
 
-def _names(table: Table, end: str) -> list[str]:
-    names = table.text(end)
-    if "" in names:
-        raise InputError(f"{table.place(names.index(''), table.index(end))}: the cell is empty")
-    return names
-
-
-def _ends(table: Table, ids: Sequence[str]) -> Array:
+def _ends(edges: EdgeList, ids: Sequence[str]) -> Array:
     """The two rows that each link joins, as positions in `ids`."""
+    path = edges.table.path
     rows = {name: row for row, name in enumerate(ids)}
     if len(rows) < len(ids):
-        raise InputError(f"{table.path} links rows by id, but some rows share one")
-    ends = _names(table, "source") + _names(table, "target")
+        raise InputError(f"{path} links rows by id, but some rows share one")
+    ends = edges.nodes()
     if missing := [name for name in ends if name not in rows]:
-        raise InputError(f"{table.path} links {missing[0]!r}, but no row has that id")
+        raise InputError(
+            f"{path} links {missing[0]!r}, but no row has that id; the ids go from {ids[0]!r} to "
+            f"{ids[-1]!r}. If another column names the rows, give it as `id`"
+        )
     return np.reshape([rows[name] for name in ends], (2, -1)).T

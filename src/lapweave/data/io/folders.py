@@ -1,5 +1,6 @@
 """A user's folder of images or meshes, labeled by subfolder or by a table."""
 
+import re
 from collections import defaultdict
 from pathlib import Path, PurePosixPath
 from typing import Literal
@@ -16,7 +17,8 @@ SUFFIXES: dict[Kind, tuple[str, ...]] = {
     "images": (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".webp", ".pgm", ".ppm"),
     "meshes": (".off", ".obj", ".stl", ".ply"),
 }
-UNLABELED_FOLDERS = ("unlabeled", "unlabelled")
+TRAIN = re.compile(r"(.*[_ -])?train(ing)?([_ -]?(set|data|images))?", re.IGNORECASE)
+TEST = re.compile(r"(.*[_ -])?(test|val|pred).*", re.IGNORECASE)
 
 
 def files_of(kind: Kind, folder: Path) -> list[DataFile]:
@@ -28,10 +30,12 @@ def file_items(kind: Kind, folder: Path, spec: DatasetSpec) -> Items:
         raise InputError(f"{folder} holds no {kind} ({', '.join(SUFFIXES[kind])})")
     _require_distinct(files)
     paths = [file.path for file in files]
-    labels = (
-        _from_table(paths, Path(spec.labels), spec) if spec.labels else _from_folders(paths, spec)
-    )
-    return Items(kind, files, labels, list(map(str, paths)))
+    ids = list(map(str, paths))
+    if spec.labels:
+        return Items(kind, files, _from_table(paths, Path(spec.labels), spec), ids)
+    tests = _test_folders({path.parent for path in paths})
+    notes = [f"{test}/ has no folders of classes, so its files have no label." for test in tests]
+    return Items(kind, files, _from_folders(paths, tests, spec), ids, notes=notes)
 
 
 def _require_distinct(files: list[DataFile]) -> None:
@@ -42,12 +46,31 @@ def _require_distinct(files: list[DataFile]) -> None:
             raise InputError(f"{other} and {source} are one file; move the link that repeats it")
 
 
-def _from_folders(paths: list[PurePosixPath], spec: DatasetSpec) -> list[str | None]:
+def _test_folders(folders: set[PurePosixPath]) -> list[PurePosixPath]:
+    """The folders like test/ or test/images/ that stand beside train/CLASS/ and are no class."""
+    found = set()
+    for train in {folder.parent for folder in folders if TRAIN.fullmatch(folder.parent.name)}:
+        classes = {folder.name for folder in folders if folder.parent == train}
+        # An archive often unpacks to train/train/.
+        root = train.parent.parent if TRAIN.fullmatch(train.parent.name) else train.parent
+        parts = defaultdict(list)
+        for folder in folders:
+            if root in folder.parents:
+                parts[folder.relative_to(root).parts[0]].append(folder)
+        for name, (folder, *others) in parts.items():
+            if TEST.fullmatch(name) and not others and folder.name not in classes:
+                found.add(folder)
+    return sorted(found)
+
+
+def _from_folders(
+    paths: list[PurePosixPath], tests: list[PurePosixPath], spec: DatasetSpec
+) -> list[str | None]:
     top = min((path.parent for path in paths), key=lambda folder: len(folder.parts))
     nested = any(top in path.parent.parents for path in paths)
     # Loose files beside the classes' folders have no label.
-    names = ("" if nested and path.parent == top else path.parent.name for path in paths)
-    cells = ["" if name.lower() in UNLABELED_FOLDERS else name for name in names]
+    unlabeled = {*tests, *[top] * nested}
+    cells = ["" if path.parent in unlabeled else path.parent.name for path in paths]
     return parse_labels(cells, spec.minus_one)
 
 

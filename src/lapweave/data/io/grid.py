@@ -1,5 +1,6 @@
 """What every table format is read into, before its header is found."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,6 +12,7 @@ from lapweave.numerics.arrays import Array
 
 BLOCK_CELLS = 2**16  # a Python string takes four times the memory of a cell in an array
 BYTES_PER_CELL = 40
+NUMBER = re.compile(r"[-+−]?[\d.,]*\d\.?([eE][-+]?\d+)?")
 
 
 @dataclass
@@ -20,8 +22,10 @@ class Grid:
     cells: Array  # short rows are filled up with blanks
     widths: Array  # how many cells each row really has
     is_named: bool = False  # whether the format guarantees that the first row is a header
+    suffix: str = ""  # of the file, once it is unpacked
     delimiter: str = ""
     lines: Sequence[int] = ()  # in a text file, the line on which each row ends
+    line_count: int = 0
     notes: list[str] = field(default_factory=list)
 
 

@@ -1,5 +1,6 @@
 """The arrays of an HDF5 file, which is also what MATLAB 7.3 saves."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -13,15 +14,24 @@ from lapweave._utils.memory import require_memory
 def read_hdf5(path: Path) -> dict[str, Any]:
     """The arrays by name. MATLAB's variables take the form that SciPy's `loadmat` gives them."""
     with h5py.File(path) as file:
-        nodes: dict[str, Any] = {}
-        file.visititems(nodes.__setitem__)
-        arrays = {name: node for name, node in nodes.items() if isinstance(node, h5py.Dataset)}
-        for name, array in arrays.items():
-            if array.external or array.is_virtual:
-                raise ValueError(f"{name} points into another file")
-        size = sum(array.nbytes for array in arrays.values())
-        require_memory(2 * size, f"reading {path}", "use fewer points")
+        nodes = own_nodes(file)
+        require_room(path, nodes.values())
         return {name: _value(node) for name, node in nodes.items() if _is_variable(node)}
+
+
+def own_nodes(file: Any) -> dict[str, Any]:
+    """The file's groups and arrays by their paths. None of them leads to another file."""
+    nodes: dict[str, Any] = {}
+    file.visititems(nodes.__setitem__)
+    for name, node in nodes.items():
+        if isinstance(node, h5py.Dataset) and (node.external or node.is_virtual):
+            raise ValueError(f"{name} points into another file")
+    return nodes
+
+
+def require_room(path: Path, nodes: Iterable[Any]) -> None:
+    size = sum(node.nbytes for node in nodes if isinstance(node, h5py.Dataset))
+    require_memory(2 * size, f"reading {path}", "use fewer points")
 
 
 def _is_variable(node: Any) -> bool:

@@ -1,6 +1,5 @@
 """Finding a table's header among its first rows, or finding that it has none."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,14 +8,13 @@ import numpy as np
 from lapweave._utils.errors import InputError, unknown
 from lapweave._utils.text import as_number, normalized
 from lapweave.core.labels import BLANK_IN_FILES
-from lapweave.data.io.grid import Grid
+from lapweave.data.io.grid import NUMBER, Grid
 from lapweave.data.table import Table
 from lapweave.numerics.arrays import Array
 
 HEADER_ROWS = 50  # how far down the header may be
 SAMPLE_ROWS = 200
 LAST = "last"
-NUMBER = re.compile(r"[-+−]?[\d.,]*\d\.?([eE][-+]?\d+)?")
 
 
 def named_row(grid: Grid, wanted: Sequence[str]) -> int | None:
@@ -50,7 +48,9 @@ def find_table(path: Path, grid: Grid, wanted: Sequence[str], has_header: bool |
             return _table(path, grid, start, True, wanted)
     start = 0 if grid.is_named else first_row(grid)
     is_stated = has_header is not None
-    if grid.is_named or not is_stated:
+    if start and (has_header is not False or not wanted) and _is_short_header(grid, start - 1):
+        start, has_header = start - 1, True
+    elif grid.is_named or not is_stated:
         has_header = grid.is_named or is_header(grid.cells[start:])
     if wanted and not _is_position(wanted[0], grid):
         if has_header is False:
@@ -168,6 +168,12 @@ def _table(path: Path, grid: Grid, start: int, has_header: bool, wanted: Sequenc
         names[-1] = LAST
     cells = cells if is_used.all() else cells[:, is_used]
     return Table(path, names, cells, grid.delimiter, has_header=has_header, notes=notes)
+
+
+def _is_short_header(grid: Grid, row: int) -> bool:
+    is_comment = grid.cells[row, 0].startswith(("#", "%"))
+    is_title = is_comment or grid.widths[row] < 2
+    return not is_title and _has_row_names(grid.cells[row + 1 :], grid.widths[row:])
 
 
 def _has_row_names(cells: Array, widths: Array) -> bool:

@@ -1,7 +1,8 @@
 """Reading a table from a file: choosing the reader for its format, and choosing its sheet."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from io import BytesIO, TextIOWrapper
 from itertools import chain
 from pathlib import Path, PurePath
@@ -42,17 +43,31 @@ def read_table(
 
     Without a header, a column is wanted by its number, from 1, or as "last".
     """
-    suffix, content = _unpacked(path)
-    try:
-        grid = _chosen_sheet(path, _sheets(path, suffix, content, wanted), wanted, sheet)
+    grid = read_grid(path, wanted, sheet)
+    with _naming_the_formats(grid.suffix):
         table = find_table(path, grid, wanted, has_header)
+    table.decimal = decimal
+    return table
+
+
+def read_grid(path: Path, wanted: Sequence[str], sheet: str | None = None) -> Grid:
+    """The cells of the file, or of the sheet that has one of the `wanted` columns."""
+    suffix, content = _unpacked(path)
+    with _naming_the_formats(suffix):
+        grid = _chosen_sheet(path, _sheets(path, suffix, content, wanted), wanted, sheet)
+    grid.suffix = suffix
+    return grid
+
+
+@contextmanager
+def _naming_the_formats(suffix: str) -> Iterator[None]:
+    """Text goes by many names, so a file with an unknown suffix is tried as that."""
+    try:
+        yield
     except InputError as error:
         if suffix in TABLE_FILES:
             raise
-        # Text goes by many names, so the file was tried as that.
-        raise InputError(f"{error}. If it is in another format: {KNOWN_FORMATS}") from None
-    table.decimal = decimal
-    return table
+        raise InputError(f"{error} (If the format is the cause: {KNOWN_FORMATS}.)") from None
 
 
 def packed_tables(archive: Path) -> list[DataFile]:
