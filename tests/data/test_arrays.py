@@ -51,6 +51,7 @@ def test_booleans_are_two_classes():
     [
         "cat\n\ndog\ncat\n",
         "label\ncat\n\ndog\ncat\n",
+        "".join(f"{code:.18e}\n" for code in CODES),
         'pet\ncat\n""\ndog\ncat\n',
         ",label\n0,cat\n1,\n2,dog\n3,cat\n",
         "row,label\n3,cat\n2,dog\n1,\n0,cat\n",

@@ -25,6 +25,9 @@ WEIGHTED = {
     "no header": listed("", "{0} {1} {2}"),
     "comments": listed("% sym weighted\n% 3 4 4\n", "{0}  {1}\t{2}\n# more"),
     "networkx": listed("", "{0} {1} {{'weight': {2}}}"),
+    "savetxt": listed("", "{0:.18e} {1:.18e} {2:.18e}"),
+    "floats": listed("from,to,weight\n", "{0}.0,{1}.0,{2}"),
+    "a hint for Excel": "sep=,\n0,1,3\n2,1,0.5\n3,1,2\n",
     "pandas": listed("0,1,2\n", "{0},{1},{2}"),
     "pandas with an index": listed(",0,1,2\n", "{3},{0},{1},{2}"),
     "R": listed('"V1" "V2" "V3"\n', '"{3}" {0} {1} {2}'),
@@ -81,6 +84,11 @@ def test_an_array_labels_the_nodes_by_number():
     Path("edges.txt").write_text("4 3\n1 2\n")
     with pytest.raises(InputError, match=r"nodes 0 to 3, but edges\.txt has '4'"):
         load(graph="edges.txt", labels="y.npy")
+
+
+def test_a_first_edge_without_its_weight_is_not_taken_for_a_header():
+    with pytest.raises(InputError, match="row 1, column '3': an empty cell"):
+        graph("0,1,\n1,3,0.5\n")
 
 
 def test_two_columns_that_could_be_weights_get_a_message():

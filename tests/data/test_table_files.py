@@ -46,6 +46,7 @@ WRITTEN = {
     "aligned.dat": 'width height\tlabel\n 1.5  -2 cat \n3 \t4.25 ?\n.125 6 "big dog"\n7 8 cat',
     "savetxt.txt": '# Pets\n# width height label\n1.5 -2 cat\n3 4.25 ?\n.125 6 "big dog"\n7 8 cat',
     "comments.csv": "# By Ann, Bob, Cy and Di\n" + CLEAN.replace("7,8", "# later\n7,8"),
+    "units.csv": "width,height,label\ncm,(m),-\n" + BODY,
     "bars.txt": CLEAN.replace(",", "|"),
     "ends of rows.csv": "width,height,label\n" + BODY.replace("\n", ",\n"),
     "index.csv": FRAME.to_csv(),

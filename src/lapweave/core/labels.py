@@ -137,9 +137,16 @@ def _meaning_of_minus_one(names: set[str | None]) -> str:
     return "unlabeled"
 
 
+def as_whole_number(name: str) -> str:
+    """A class or a node that was saved as a float, 3.0 or 3.000e+00, as 3. Other text is kept."""
+    if re.fullmatch(r"-?\d\.\d+e\+\d\d", name) and float(name).is_integer():
+        return str(int(float(name)))
+    return re.sub(r"^([-+]?\d+)[.,]0+$", r"\1", name)
+
+
 def _parse_label(cell: str) -> str | None:
     """Drop the quote that keeps a spreadsheet from running a formula, and read −1.0 as -1."""
     name = re.sub(r"^'(?=[-+=@].*(?<!')$)", "", unicodedata.normalize("NFC", cell).strip())
     name = re.sub(r"^−(?=[\d.,]+$)", "-", name)
-    name = re.sub(r"^([-+]?\d+)[.,]0+$", r"\1", name)
+    name = as_whole_number(name)
     return None if name.casefold() in BLANK_IN_FILES else name

@@ -25,6 +25,8 @@ NO_QUOTING = {"quoting": csv.QUOTE_NONE}  # most programs that write tabs quote 
 def read_delimited(lines: list[str], wanted: Sequence[str], is_csv: bool) -> Grid:
     """`wanted` has names that the header may hold, which help to recognize the delimiter."""
     csv.field_size_limit(MAX_CELL_CHARACTERS)
+    if lines and re.fullmatch(r"sep=.\n", lines[0]):  # a hint for Excel, and no part of the table
+        lines = ["", *lines[1:]]
     names = {normalized(name) for name in wanted if not name.isdecimal()}
     delimiter, width = _delimiter(lines, names, is_csv)
     if delimiter == " ":
@@ -66,7 +68,7 @@ def _parse(lines: list[str], delimiter: str, width: int, quoting: dict[str, Any]
 
 def _reader(lines: Iterable[str], delimiter: str, **dialect: Any) -> Any:
     if delimiter == " ":
-        lines = (line.replace("\t", " ").strip() for line in lines)
+        lines = (line.replace("\t", " ").replace("\xa0", " ").strip() for line in lines)
     else:  # spaces after a closing quote would be an error
         lines = (line.rstrip(" \n") + "\n" for line in lines)
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, **dialect)
@@ -98,7 +100,7 @@ def _delimiter(lines: list[str], names: set[str], is_csv: bool) -> tuple[str, in
 def _is_prose(rows: list[list[str]], width: int, count: int, is_csv: bool) -> bool:
     """Whether the spaces stand between the words of a cell, or after another delimiter."""
     follows_delimiter = sum(row[0].endswith((",", ";", "|")) for row in rows) > len(rows) / 2
-    is_one_column = width == 2 and (is_csv or len(rows[0]) == 1) and rows[-1][0][:1].isalpha()
+    is_one_column = (len(rows[0]) == 1 or (is_csv and width == 2)) and rows[-1][0][:1].isalpha()
     return follows_delimiter or is_one_column or count < len(rows) / 2
 
 

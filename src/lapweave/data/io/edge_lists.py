@@ -9,6 +9,7 @@ import numpy as np
 
 from lapweave._utils.errors import InputError
 from lapweave._utils.text import normalized
+from lapweave.core.labels import as_whole_number
 from lapweave.data.io.grid import NUMBER, Grid
 from lapweave.data.io.headers import find_table, first_row, is_header
 from lapweave.data.io.table_files import read_grid
@@ -39,7 +40,9 @@ class EdgeList:
             if (is_blank := self.table.cells[:, column] == "").any():
                 place = self.table.place(int(is_blank.argmax()), column)
                 raise InputError(f"{place}: the cell is empty")
-        return self.table.cells[:, self.ends].T.ravel().tolist()
+        cells = self.table.cells[:, self.ends].T.ravel().tolist()
+        names = {cell: as_whole_number(cell) for cell in set(cells)}
+        return [names[cell] for cell in cells]
 
     @property
     def notes(self) -> list[str]:
@@ -82,7 +85,8 @@ def is_edge_list(path: Path) -> bool:
     shares_nodes = not set(first).isdisjoint(second)
     if _named_ends(edges.table.names):
         return is_narrow or shares_nodes
-    has_fractions = any(NUMBER.fullmatch(cell) and "." in cell for cell in first + second)
+    names = map(as_whole_number, {*first, *second})
+    has_fractions = any(NUMBER.fullmatch(name) and "." in name for name in names)
     return is_narrow and shares_nodes and not has_fractions and len(set(first)) < len(first)
 
 

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from lapweave._utils.errors import InputError, unknown
 from lapweave._utils.text import normalized
-from lapweave.core.labels import parse_labels
+from lapweave.core.labels import as_whole_number, parse_labels
 from lapweave.data.columns.numbers import numbers
 from lapweave.data.dataset import Items
 from lapweave.data.io import h5ad
@@ -48,6 +48,8 @@ def node_items(spec: DatasetSpec) -> Items:
             raise InputError(f"{source}, row {names.index('') + 1} below the header, names no node")
         parsed = parse_labels(table.cells[:, label].tolist(), spec.minus_one)
         labels, notes = by_name(source, names, parsed), table.notes
+    if unlinked := sorted(set(names) - set(ids)):
+        notes.append(f"No edge reaches {len(unlinked):,} of the nodes, such as {unlinked[0]!r}.")
     ids = list(dict.fromkeys(ids + names))
     return Items("nodes", np.empty((len(ids), 0)), list(map(labels.get, ids)), ids, notes=notes)
 
@@ -105,7 +107,7 @@ def _matrix(path: Path) -> sparse.csr_array:
 def _ends(edges: EdgeList, ids: Sequence[str]) -> Array:
     """The two rows that each link joins, as positions in `ids`."""
     path = edges.table.path
-    rows = {name: row for row, name in enumerate(ids)}
+    rows = {as_whole_number(name): row for row, name in enumerate(ids)}
     if len(rows) < len(ids):
         raise InputError(f"{path} links rows by id, but some rows share one")
     ends = edges.nodes()

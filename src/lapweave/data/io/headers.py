@@ -58,7 +58,9 @@ def find_table(path: Path, grid: Grid, wanted: Sequence[str], has_header: bool |
                 f"{path} has no header, so no column is named {wanted[0]!r}; "
                 f"give a column by its number, from 1, or as `{LAST}`"
             )
-        tops = [cell for cell in grid.cells[: start + 3].ravel().tolist() if cell]
+        tops = [
+            cell for cell in grid.cells[: start + (1 if has_header else 3)].ravel().tolist() if cell
+        ]
         raise InputError(f"{path}: {unknown('column', wanted[0], tops)}")
     if has_header is None:
         raise InputError(
@@ -109,8 +111,8 @@ def is_header(cells: Array) -> bool | None:
         if _is_blank(cell):
             continue
         below = cells[1:, column]
-        values = [value for value in below[below != ""][:SAMPLE_ROWS] if not _is_blank(value)]
-        is_numeric = sum(bool(NUMBER.fullmatch(value)) for value in values) > len(values) / 2
+        values = _sample(below)
+        is_numeric = _are_numbers(values)
         if NUMBER.fullmatch(cell) and (is_numeric or not values):
             numbers.append(as_number(cell.replace(",", ".")))
         elif (below == cell).any():
@@ -133,6 +135,25 @@ def _could_name_columns(numbers: list[float]) -> bool:
     return is_ordered and (len(numbers) > 2 or all(map(float.is_integer, numbers)))
 
 
+def _sample(column: Array) -> list[str]:
+    return [cell for cell in column[column != ""][:SAMPLE_ROWS].tolist() if not _is_blank(cell)]
+
+
+def _are_numbers(values: list[str]) -> bool:
+    return sum(bool(NUMBER.fullmatch(value)) for value in values) > len(values) / 2
+
+
+def _starts_with_units(cells: Array) -> bool:
+    """Whether the first row has words above several columns of numbers, and no value of any."""
+    top = cells[0].tolist()
+    if len(cells) < 3 or any(map(NUMBER.fullmatch, top)):
+        return False
+    worded = [column for column, cell in enumerate(top) if not _is_blank(cell)]
+    if any((cells[1:, column] == top[column]).any() for column in worded):
+        return False
+    return sum(_are_numbers(_sample(cells[1:, column])) for column in worded) > 1
+
+
 def _is_blank(cell: str) -> bool:
     return cell.casefold() in BLANK_IN_FILES
 
@@ -141,7 +162,7 @@ def _counts_columns(top: list[str]) -> bool:
     """Whether the row is 0, 1, 2, …, as pandas names columns, or 1, 2, 3, …"""
     names = list(filter(None, top))
     counts = ([str(first + i) for i in range(len(names))] for first in (0, 1))
-    return len(names) > 1 and all(top[1 : len(names)]) and names in counts
+    return len(names) > 1 and (all(top[1:]) or len(names) > 3) and names in counts
 
 
 def _table(path: Path, grid: Grid, start: int, has_header: bool, wanted: Sequence[str]) -> Table:
@@ -165,14 +186,19 @@ def _table(path: Path, grid: Grid, start: int, has_header: bool, wanted: Sequenc
     _require_one_width(path, grid, start + has_header, is_used[:width].nonzero()[0], width)
     names = [name for name, used in zip(names, is_used, strict=True) if used]
     if not has_header and LAST in map(normalized, wanted):
+        if not is_used[-1]:
+            notes.append(f"The last column that is not empty is column {names[-1]}.")
         names[-1] = LAST
+    if has_header and not grid.is_named and _starts_with_units(cells):
+        notes.append(f"Skipped the row of units under the header of {path.name}.")
+        cells = cells[1:]
     cells = cells if is_used.all() else cells[:, is_used]
     return Table(path, names, cells, grid.delimiter, has_header=has_header, notes=notes)
 
 
 def _is_short_header(grid: Grid, row: int) -> bool:
-    is_comment = grid.cells[row, 0].startswith(("#", "%"))
-    is_title = is_comment or grid.widths[row] < 2
+    names = grid.cells[row, : grid.widths[row]].tolist()
+    is_title = len(names) < 2 or not all(name[:1].isalpha() for name in names)
     return not is_title and _has_row_names(grid.cells[row + 1 :], grid.widths[row:])
 
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from lapweave._utils.errors import InputError
+from lapweave.core.labels import as_whole_number
 from lapweave.data.io.grid import Grid
 from lapweave.data.io.headers import find_table, first_row, is_header, named_row
 from lapweave.data.io.table_files import read_grid
@@ -47,11 +48,15 @@ def _find_labels(
 
 def name_column(table: Table, label: int, spec: DatasetSpec, ids: Collection[str]) -> list[str]:
     """The first column that has one of the `ids`. An unnamed one may be an index, so is last."""
-    if spec.id is not None and table.has(spec.id):
-        return table.text(spec.id)
+
+    def names_in(column: int) -> list[str]:
+        return [name if name in ids else as_whole_number(name) for name in table.strings(column)]
+
+    if spec.id is not None and (spec.table is None or table.has(spec.id)):
+        return names_in(table.index(spec.id))
     others = [column for column in range(len(table.names)) if column != label]
     for column in sorted(others, key=lambda i: not table.names[i]):
-        names = table.cells[:, column].tolist()
+        names = names_in(column)
         if any(name in ids for name in names):
             return names
     return []
