@@ -4,12 +4,13 @@ from functools import cache
 
 import numpy as np
 import pytest
-from helpers import blobs, hide
+from helpers import blobs, fit, hide
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from lapweave import build_matrix
+from lapweave import InputError, build_matrix
 from lapweave.core.constraints import Pairs, draw_pairs
+from lapweave.core.fit import decide
 from lapweave.core.method import Method
 from lapweave.core.registry import find, names
 from lapweave.estimators.functions import as_points
@@ -27,6 +28,8 @@ METHODS = {
     "mutual": ("tcpa", {"mutual": True}),
     "power": ("lap", {"power": 2}),
     "class_mass": ("nlap", {"class_mass": True}),
+    "equal_sizes": ("poisson_mbo", {"class_sizes": "equal", "k": 3, "mutual": True}),
+    "soft_sizes": ("smooth_logistic", {"class_sizes": "equal"}),
     "fill_unreached": ("lap", {"k": 2, "mutual": True, "fill_unreached": True}),
 }
 EVERY_METHOD = pytest.mark.parametrize("method", METHODS)
@@ -128,8 +131,8 @@ class TestEveryMethod:
 class TestEveryMethodOnAGivenGraph:
     @pytest.fixture(autouse=True)
     def _features(self, method):
-        # A kernel needs features beside the graph.
-        self.X = X if Method.named(METHODS[method][0]).learner.matrix == "optional" else None
+        learner = Method.named(METHODS[method][0]).learner
+        self.X = X if learner.name in (*KERNEL_LEARNERS, "smooth_logistic") else None
 
     @pytest.mark.parametrize("factor", [1e-9, 1e9])
     def test_the_weights_units_change_no_score(self, method, factor):
@@ -144,11 +147,39 @@ class TestEveryMethodOnAGivenGraph:
         assert_same(found, scores(method, self.X, graph=WEIGHTS)[order])
 
 
+@pytest.mark.parametrize("method", ["harmonic", "poisson", "poisson_mbo", "spreading", "wnll"])
+@pytest.mark.parametrize("size", [4, 200])
+def test_each_component_takes_its_own_labels_or_is_unreached(method, size):
+    """Two chains with a label each, one with none, and two lone nodes, of which one is labeled."""
+    chain = sparse.diags_array([1.0, 1.0], offsets=[-1, 1], shape=(size, size))
+    graph = sparse.block_diag([chain, chain, chain, np.zeros((2, 2))])
+    y = np.full(3 * size + 2, -1)
+    y[[0, size, -2]] = 0, 1, 1
+    expected = np.repeat([0, 1, -1, 1, -1], [size, size, size, 1, 1])
+    found = scores(method, None, y, graph=graph)
+    np.testing.assert_array_equal(decide(found, np.arange(2)), expected)
+
+
+@pytest.mark.parametrize("learner", ["poisson_mbo", "smooth_logistic", "wnll"])
+@pytest.mark.parametrize("regularizer", ["nlap", "ll"])
+def test_a_learner_that_needs_edge_weights_refuses_other_matrices(regularizer, learner):
+    with pytest.raises(InputError, match=f"{learner} needs a graph Laplacian"):
+        fit(f"{regularizer}+{learner}", X, Y)
+
+
+@pytest.mark.parametrize("method", ["poisson_mbo", "smooth_logistic", "spreading", "wnll"])
+@pytest.mark.parametrize("features", [[[0], [1]], [[1], [1], [1]], [[0], [0], [1], [2]]])
+@pytest.mark.parametrize("labels", [[0, 0], [0, 1]])
+def test_tiny_data_gets_a_score_for_each_label(method, features, labels):
+    y = np.array(labels + [-1] * (len(features) - 2))
+    assert fit(method, features, y).scores.any(axis=1).all()
+
+
 @pytest.mark.parametrize("method", [part.name for part in PARTS])
 def test_one_thread_or_two_give_the_same_scores(method, monkeypatch):
     name, options = METHODS[method]
     # The iterative solver takes threads only for many rows and several splits.
-    n, splits = (1500, 12) if name in ("lap", "poisson") else (80, 1)
+    n, splits = (1500, 12) if name in ("lap", "poisson", "poisson_mbo") else (80, 1)
     features, truth = blobs(n, spread=1.5)
     shown, found = np.array([hide(truth, 5, seed) for seed in range(splits)]), []
     for threads in (1, 2):
@@ -156,5 +187,5 @@ def test_one_thread_or_two_give_the_same_scores(method, monkeypatch):
         with threadpool_limits(threads):
             points = as_points(np.round(4 * features))
             fits = Method.named(name).fit(points, shown, options, [NO_PAIRS] * splits)
-            found.append(np.vstack([fit.scores for fit in fits]))
+            found.append(np.vstack([fitted.scores for fitted in fits]))
     assert_same(*found)

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from lapweave._utils.errors import InputError
+from lapweave.core.class_sizes import for_classes
 from lapweave.core.constraints import Pairs, Supervision
 from lapweave.core.fit import Fit, NeighborMean
 from lapweave.core.graph import GRAPH_OPTIONS, Graph
@@ -30,6 +31,8 @@ class Method:
     regularizer: Part | None
     modifier: Part | None
     learner: Part
+    # A benchmark counts these from the hidden labels. Only `class_sizes: oracle` passes them on.
+    true_class_sizes: tuple[int, ...] | None = None
 
     @classmethod
     def named(cls, name: str) -> "Method":
@@ -69,6 +72,12 @@ class Method:
             return ("k", "mutual", "metric", "within_groups", *self.regularizer.weight_options)
         return ()
 
+    def sees_true_sizes(self, options: Options) -> bool:
+        """Whether these options, or any setting on this grid, ask for the true class sizes."""
+        asked = options.get("class_sizes")
+        values = asked if isinstance(asked, list) else [asked]
+        return self.learner.takes_class_sizes and "oracle" in values
+
     def graph(self, points: Points, options: Options) -> Graph:
         return Graph.of(points, self.regularizer, only(options, self.graph_options))
 
@@ -101,20 +110,25 @@ class Method:
 
     def learn(self, graph: Graph, Y: Labels, options: Options) -> Iterator[Fit]:
         """Run the learner alone on this graph, for each row of Y."""
-        own = only(options, self.learner.options)
 
-        def call(labels: Labels) -> Any:
+        def call(own: Options, labels: Labels) -> Any:
             # A copy, since a slice's `base` would expose the other splits' labels.
             return self.learner.function(graph, read_only(labels.copy()), **deepcopy(own))
 
         for classes, batch in _batches(Y):
+            own = only(options, self.learner.options)
+            if self.learner.takes_class_sizes and "class_sizes" in own:
+                count = len(self.true_class_sizes or ()) or Y.max() + 1
+                own["class_sizes"] = for_classes(
+                    own["class_sizes"], classes, count, self.true_class_sizes
+                )
             results: Iterable[Any]
             if not self.learner.batched:
-                results = map(call, batch)
+                results = (call(own, y) for y in batch)
             elif self.learner.is_built_in:
-                results = call(batch)
+                results = call(own, batch)
             else:  # a plugin gets one split at a time, so that it cannot use another's labels
-                results = (result for y in batch for result in call(y[None]))
+                results = (result for y in batch for result in call(own, y[None]))
             for result in results:
                 yield self._completed(result, graph, classes)
 

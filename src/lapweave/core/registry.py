@@ -60,6 +60,7 @@ class Part:
     builds_matrices: bool = False
     matrix: Literal["needed", "optional", "unused"] = "unused"
     batched: bool = False
+    takes_class_sizes: bool = False
     validate: Callable[..., Any] | None = None
     options_of: Callable[..., Any] | None = None
 
@@ -171,6 +172,7 @@ def learner(
     *,
     matrix: Literal["needed", "optional", "unused"] = "needed",
     batched: bool = False,
+    takes_class_sizes: bool = False,
     validate: Callable[..., Any] | None = None,
     options_of: Callable[..., Any] | None = None,
     **facts: Unpack[Facts],
@@ -189,6 +191,9 @@ def learner(
         Whether it uses `graph.L`. If it does and no regularizer is named, `lap` is used.
     batched : bool, default False
         Whether `y` is splits by n, with a result for each row.
+    takes_class_sizes : bool, default False
+        Whether its option `class_sizes` is that of `poisson_mbo`. Given numbers and "oracle" then
+        arrive as a list with a number for each class in `y`.
     validate : callable, optional
         `validate(graph, y, settings)` gives each setting's out-of-sample scores on the labeled
         points, if there is a faster way than cross-validation. It may return None to decline.
@@ -216,7 +221,7 @@ def learner(
     >>> unregister("one_step")
     """
     own = {"matrix": matrix, "batched": batched, "validate": validate, "options_of": options_of}
-    return _registering(name, "learner", **own, **facts)
+    return _registering(name, "learner", takes_class_sizes=takes_class_sizes, **own, **facts)
 
 
 def _registering(name: str, kind: Kind, **facts: Any) -> Callable[[F], F]:

@@ -7,9 +7,9 @@ from annotated_types import Ge, Le
 from scipy import sparse
 
 from lapweave._utils.caching import shared
-from lapweave._utils.errors import InputError
 from lapweave.core.graph import Graph
 from lapweave.core.registry import learner
+from lapweave.methods.learners._edges import edge_weights
 from lapweave.numerics.arrays import Array, Labels
 from lapweave.numerics.copies import Copies
 from lapweave.numerics.solvers.solve import solve
@@ -41,8 +41,10 @@ def poisson_learning(
     return F
 
 
-def _scores(system: System, nodes: Copies, Y: Labels, classes: int) -> Array:
-    component = system.component
+def sources_and_shares(
+    component: Array, nodes: Copies, Y: Labels, classes: int
+) -> tuple[Sources, Array]:
+    """The right-hand sides, and the shares of the labels: components by splits by classes."""
     points, splits = np.nonzero(Y.T >= 0)
     rows = nodes.index[points]
     Q = np.eye(classes)[Y[splits, points]]
@@ -54,7 +56,17 @@ def _scores(system: System, nodes: Copies, Y: Labels, classes: int) -> Array:
     means = shares[component[rows], splits][labeled.first]
     sources = labeled.sum(Q) - labeled.counts[:, None] * means
     lookup[~sources.any(axis=1)[lookup]] = -1  # a component without sources needs no solving
-    F = solve(system, Sources(lookup, sources)).scores
+    return Sources(lookup, sources), shares
+
+
+def without_negligible_edges(W: sparse.csr_array) -> sparse.csr_array:
+    return sparse.csr_array(W.multiply(abs(W) > NEGLIGIBLE))
+
+
+def _scores(system: System, nodes: Copies, Y: Labels, classes: int) -> Array:
+    component = system.component
+    sources, shares = sources_and_shares(component, nodes, Y, classes)
+    F = solve(system, sources).scores
 
     # A class with no label in a component cannot win there; a lone class takes all of it.
     partial = np.flatnonzero(((shares == 0) | (shares == 1)).any(axis=(1, 2))[component])
@@ -67,12 +79,7 @@ def _scores(system: System, nodes: Copies, Y: Labels, classes: int) -> Array:
 @shared(keep=2)
 def _system(graph: Graph, rate: float) -> System:
     """L + τD, in units of the strongest edge."""
-    L = sparse.csr_array(graph.matrix)
-    if np.abs(L.sum(axis=1)).max() > 1e-8 * L.diagonal().max():
-        raise InputError("poisson needs a matrix whose rows sum to zero, such as lap or tcpa")
-    W = sparse.diags_array(L.diagonal(), format="csr") - L
-    W.data /= abs(W).max() or 1
-    W.data[np.abs(W.data) <= NEGLIGIBLE] = 0
+    W = without_negligible_edges(edge_weights(graph, "poisson", signed=True))
     degree = W.sum(axis=1)
     # A point without edges has no source, so any positive diagonal gives it a score of zero.
     diagonal = np.where(degree > 0, (1 + rate) * degree, 1)
