@@ -60,7 +60,7 @@ def test_weighted_edges_are_read_under_any_names_or_none(form):
 @pytest.mark.parametrize("form", PLAIN)
 def test_plain_edges_are_read_under_any_names_or_none(form):
     assert weights(graph(PLAIN[form])) == {(str(a), str(b)): 1 for a, b, _ in EDGES}
-    assert source_of(Path("edges.txt"), may_be_graph=True) == {"graph": "edges.txt"}
+    assert source_of(Path("edges.txt"), "nodes.csv") == {"graph": "edges.txt"}
 
 
 @pytest.mark.parametrize("header", ["", "person,friend\n"])
@@ -96,7 +96,10 @@ def test_two_columns_that_could_be_weights_get_a_message():
         graph(listed("from,to,count,score\n", "{0},{1},{2},1"))
 
 
-@pytest.mark.parametrize("text", ["id,x\n0,1\n1,1\n2,0\n", "x,y\n0.5,1.5\n0.5,0.5\n"])
+@pytest.mark.parametrize(
+    "text", ["id,x\n0,1\n1,1\n2,0\n", "x,y\n0.5,1.5\n0.5,0.5\n", "id,a,b\n0,5,5\n1,5,0\n2,0,5\n"]
+)
 def test_a_narrow_table_of_features_is_no_edge_list(text):
     Path("t.csv").write_text(text)
-    assert source_of(Path("t.csv"), may_be_graph=True) == {"table": "t.csv"}
+    Path("y.csv").write_text("id,label\n0,a\n1,b\n2,a\n")
+    assert source_of(Path("t.csv"), "y.csv") == {"table": "t.csv"}

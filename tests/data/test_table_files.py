@@ -163,6 +163,12 @@ def test_the_numbers_that_pandas_gives_to_columns_are_a_header(index):
     assert_is_clean(saved(FRAME.set_axis(range(3), axis=1).to_csv(index=index)), label="2")
 
 
+def test_numbered_columns_are_a_header_beside_columns_that_were_added():
+    rows = "0.5,2,cat,cat\n1.5,2,,cat\n"
+    assert read_table(saved("1,2,3,predicted\n" + rows), ["3"]).has_header
+    assert not read_table(saved("1,2,3,cat\n" + rows), ["3"]).has_header
+
+
 def test_a_column_may_be_named_last_or_by_a_year():
     assert_is_clean(saved("width,height,last\n" + BODY), label="last")
     assert_is_clean(saved("2019,2020,2021\n" + BODY), label="2021")

@@ -15,12 +15,15 @@ from lapweave.data.io.table_files import KNOWN_FORMATS, packed_tables
 from lapweave.data.spec import DatasetSpec
 
 
-def source_of(path: Path, may_be_graph: bool = False) -> dict[str, str]:
-    """The spec's key for what `path` holds, such as `table` or `images`, with the path."""
+def source_of(path: Path, labels: str | None = None) -> dict[str, str]:
+    """The spec's key for what `path` holds, such as `table` or `images`, with the path.
+
+    Beside a file of `labels`, a table may be the edge list of a graph without features.
+    """
     if not path.exists():
         raise InputError(f"{path} does not exist")
     if not (path.is_dir() or path.name.lower().endswith(ARCHIVE_ENDINGS)):
-        is_graph = may_be_graph and not holds_arrays(path) and is_edge_list(path)
+        is_graph = labels and not holds_arrays(path) and is_edge_list(path, Path(labels))
         return {"graph" if is_graph else "table": str(path)}
     for kind in reversed(SUFFIXES):  # images beside meshes are their textures or thumbnails
         if files_of(kind, path):

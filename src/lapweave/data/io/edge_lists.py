@@ -12,7 +12,8 @@ from lapweave._utils.text import normalized
 from lapweave.core.labels import as_whole_number
 from lapweave.data.io.grid import NUMBER, Grid
 from lapweave.data.io.headers import find_table, first_row, is_header
-from lapweave.data.io.table_files import read_grid
+from lapweave.data.io.label_tables import USUAL_NAMES
+from lapweave.data.io.table_files import ARRAY_FILES, read_grid
 from lapweave.data.table import Table
 
 END_NAMES = {
@@ -74,20 +75,28 @@ def read_edge_list(path: Path, ids: Collection[str] = (), decimal: str | None = 
     return EdgeList(table, (ends[0], ends[1]), _weight_column(table, others))
 
 
-def is_edge_list(path: Path) -> bool:
-    """Whether a table lists edges, and not rows with features."""
+def is_edge_list(path: Path, labels: Path) -> bool:
+    """Whether a table lists edges between the nodes of `labels`, and not rows with features."""
     try:
         edges = read_edge_list(path)
+        names = edges.nodes()
     except InputError:
         return False
-    first, second = (edges.table.cells[:, column].tolist() for column in edges.ends)
-    is_narrow = sum(map(bool, edges.table.names)) <= 3
-    shares_nodes = not set(first).isdisjoint(second)
-    if _named_ends(edges.table.names):
-        return is_narrow or shares_nodes
-    names = map(as_whole_number, {*first, *second})
-    has_fractions = any(NUMBER.fullmatch(name) and "." in name for name in names)
-    return is_narrow and shares_nodes and not has_fractions and len(set(first)) < len(first)
+    table = edges.table
+    first, second = set(names[: len(table.cells)]), set(names[len(table.cells) :])
+    is_narrow = sum(map(bool, table.names)) <= 3
+    if _named_ends(table.names):
+        return is_narrow or bool(first & second)
+    has_ids = normalized(table.names[edges.ends[0]]) in (*INDEX_NAMES, "node", "name")
+    if not (is_narrow and first & second) or (has_ids and len(first) == len(table.cells)):
+        return False
+    nodes = first | second
+    if labels.suffix.lower() in ARRAY_FILES:  # it labels the numbers from 0
+        return not table.has_header and all(map(str.isdecimal, nodes))
+    grid = read_grid(labels, USUAL_NAMES)
+    columns = grid.cells[1:].T.tolist() if grid.cells.shape[1] > 1 else []
+    # Counting distinct names keeps a column of class numbers from passing for one of nodes.
+    return any(len(nodes.intersection(column)) > len(column) / 2 for column in columns)
 
 
 def _named_ends(row: list[str]) -> list[str]:

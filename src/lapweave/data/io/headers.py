@@ -14,6 +14,7 @@ from lapweave.numerics.arrays import Array
 
 HEADER_ROWS = 50  # how far down the header may be
 SAMPLE_ROWS = 200
+FEW_COLUMNS = 6
 LAST = "last"
 
 
@@ -100,11 +101,12 @@ def first_row(grid: Grid) -> int:
 
 def is_header(cells: Array) -> bool | None:
     """Whether the first row names the columns of the other rows, or None if that is unclear."""
-    top, body = cells[0].tolist(), cells[1 : SAMPLE_ROWS + 1]
-    if _counts_columns(top):
+    top = cells[0].tolist()
+    if counted := _counted_columns(cells):
         # Among a few columns of small whole numbers, 0, 1, 2 may well be a row.
-        is_alike = all(cell.isdecimal() or _is_blank(cell) for cell in body.ravel().tolist())
-        return None if is_alike and top[0] and len(top) < 6 else True
+        below = cells[1 : SAMPLE_ROWS + 1, counted[:FEW_COLUMNS]].ravel().tolist()
+        is_alike = all(cell.isdecimal() or _is_blank(cell) for cell in below)
+        return None if is_alike and top[0] and len(counted) < FEW_COLUMNS else True
     numbers = []  # those that stand above other numbers
     repeated = above_numbers = above_categories = 0  # counts of the row's other cells
     for column, cell in enumerate(top):
@@ -158,11 +160,18 @@ def _is_blank(cell: str) -> bool:
     return cell.casefold() in BLANK_IN_FILES
 
 
-def _counts_columns(top: list[str]) -> bool:
-    """Whether the row is 0, 1, 2, …, as pandas names columns, or 1, 2, 3, …"""
-    names = list(filter(None, top))
-    counts = ([str(first + i) for i in range(len(names))] for first in (0, 1))
-    return len(names) > 1 and (all(top[1:]) or len(names) > 3) and names in counts
+def _counted_columns(cells: Array) -> list[int]:
+    """The columns that the first row names 0, 1, 2, …, as pandas does, or 1, 2, 3, …"""
+    top = cells[0].tolist()
+    counted = [column for column, cell in enumerate(top) if NUMBER.fullmatch(cell)]
+    counts = ([str(first + i) for i in range(len(counted))] for first in (0, 1))
+    if len(counted) < 2 or [top[column] for column in counted] not in counts:
+        return []
+    # Other columns may have been added, but their names do not recur as values.
+    others = sorted(set(range(not top[0], len(top))) - set(counted))
+    recurs = any(top[column] and (cells[1:, column] == top[column]).any() for column in others)
+    has_gaps = any(not top[column] for column in others)
+    return [] if recurs or (others and len(counted) < 3 + has_gaps) else counted
 
 
 def _table(path: Path, grid: Grid, start: int, has_header: bool, wanted: Sequence[str]) -> Table:
