@@ -44,7 +44,7 @@ with TemporaryDirectory() as folder:
     os.chdir(folder)
     Path("tiny.yaml").write_text(TINY)
     workflow = [*SNAKEMAKE, "--snakefile", PIPELINE / "Snakefile", "--configfile"]
-    python(*workflow, "tiny.yaml", "--until", "evaluate", repeats=1)
+    python(*workflow, "tiny.yaml", "--until", "summarize_e", repeats=1)
     (path, plan), imports = (
         latest_plan(),
         python("-c", "import numpy, scipy.sparse.linalg, h5py, numba"),
@@ -59,14 +59,16 @@ with TemporaryDirectory() as folder:
             imports,
         )
 
-    # A run with nothing to do opens no output, so empty files can stand for the study's.
+    # A run with nothing to do opens only overviews and manifests, so the tiny run's files and
+    # empty ones can stand for the study's.
     study = [*workflow, PIPELINE / "workflow/studies/patch-alignment.yaml"]
     python(*study, "--dry-run", repeats=1)
     _, plan = latest_plan()
     shown = [file for output in plan.jobs for file in plan.files(output)]
     for output in map(Path, [*plan.jobs, *shown]):
         output.parent.mkdir(parents=True, exist_ok=True)
-        output.touch()
+        tiny = Path("results/e", output.name)
+        output.write_bytes(tiny.read_bytes() if tiny.exists() else b"")
     Path("Snakefile").write_text("rule all:\n    input: 'Snakefile'\n")
     start = python(*SNAKEMAKE, repeats=3)
     report(

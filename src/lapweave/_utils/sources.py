@@ -1,6 +1,7 @@
 """The source files that a piece of the package depends on."""
 
 import ast
+import os
 from collections.abc import Container, Iterable, Iterator
 from functools import cache
 from pathlib import Path
@@ -21,20 +22,28 @@ def with_imports(files: Iterable[Path], without: Container[Path] = ()) -> list[P
     return sorted(found)
 
 
+def statements(node: ast.AST) -> Iterator[ast.AST]:
+    """Like `ast.walk`, but much faster, since it does not enter expressions."""
+    yield node
+    for block in ("body", "orelse", "handlers", "finalbody", "cases"):
+        for inner in getattr(node, block, ()):
+            yield from statements(inner)
+
+
 @cache
 def _imported(file: Path, source: bytes) -> list[Path]:
     # A package's __init__ only describes it and exports names, so it is left out.
     modules = {
-        folder.joinpath(*parts[:depth]).with_suffix(".py")
+        f"{folder}/{'/'.join(parts[:depth])}.py"
         for folder, parts in _imports(file, ast.parse(source))
         for depth in range(1, len(parts) + 1)
     }
-    return [module for module in modules if module.is_file()]
+    return list(map(Path, filter(os.path.isfile, modules)))
 
 
 def _imports(file: Path, tree: ast.AST) -> Iterator[tuple[Path, list[str]]]:
     """Each import from this package, as the folder that it starts in and its dotted name."""
-    for node in ast.walk(tree):
+    for node in statements(tree):
         if not isinstance(node, ast.Import | ast.ImportFrom):
             continue
         level, module = getattr(node, "level", 0), getattr(node, "module", None)

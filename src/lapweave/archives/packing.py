@@ -32,9 +32,11 @@ from lapweave.data.catalog.entries import entry
 from lapweave.data.io.listing import files_under
 from lapweave.pipeline.store.datasets import read_splits
 from lapweave.pipeline.store.digests import digest_meaning, digest_path
+from lapweave.report.comparisons import compare_methods
 from lapweave.report.manifest import Manifest, as_json
 from lapweave.report.page import page, shareable_figures
 from lapweave.report.results import Results
+from lapweave.report.writing import statistics_tables
 
 RESULTS = Path("results")
 TABLES = ("scores", "timing", "summary", "comparisons", "ranks", "verdicts", "published")
@@ -143,7 +145,8 @@ def _add_results(results: Results, folder: Path, for_git: bool) -> None:
         if (source / file).exists():
             copy_file(source / file, folder / file)
     if drawn and not for_git:
-        write_text(folder / REPORT, page(results, folder / "figures"))
+        derived = statistics_tables(results, compare_methods(results))
+        write_text(folder / REPORT, page(results, derived, folder / "figures"))
     if for_git:
         for table in (folder / table for table in LONG_TABLES):
             table.with_suffix(".csv.gz").write_bytes(gzip.compress(table.read_bytes(), mtime=0))

@@ -43,6 +43,7 @@ class Plan:
     experiments: dict[str, dict[str, str]] = field(default_factory=dict)
     code: dict[str, list[str]] = field(default_factory=dict)  # source files, by their joint digest
     digests: dict[str, str] = field(default_factory=dict)  # of every file that a job reads
+    meanings: dict[str, str] = field(default_factory=dict)  # the same, but blind to comments
 
     @classmethod
     def read(cls, path: Path) -> "Plan":

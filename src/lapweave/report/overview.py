@@ -1,6 +1,7 @@
 """The finding and a small table of scores as plain text, which a run shows when it ends."""
 
 import textwrap
+from collections.abc import Iterator
 
 from lapweave.report.comparisons import Comparison
 from lapweave.report.finding import finding
@@ -11,8 +12,22 @@ WIDTH = 100
 
 
 def overview(results: Results, comparisons: list[Comparison]) -> str:
+    """The last line counts the cells that went wrong. A run shows it even if it cuts the rest."""
     paragraphs = [textwrap.fill(paragraph, WIDTH) for paragraph in finding(results, comparisons)]
-    return "\n".join([*paragraphs, "", *_table(results), ""])
+    return "\n".join([*paragraphs, "", *_table(results), "", "; ".join(_counts(results)), ""])
+
+
+def _counts(results: Results) -> Iterator[str]:
+    scores = results.scores
+    causes = scores.loc[scores["status"] != "ok", "status"]
+    yield f"{len(causes)} of {len(scores)} cells failed"
+    if len(causes):
+        first = " ".join(causes.iloc[0].splitlines())
+        yield f"the first {first}; the `status` column of scores.csv has all"
+    if unreached := (scores["unreached"] > 0).sum():
+        yield f"{unreached} have points that no label reaches, which count as wrong"
+    if "untuned" in scores and (untuned := scores["untuned"].count()):
+        yield f"{untuned} have one label per class, too few to tune on, and use the grid's middle"
 
 
 def _table(results: Results) -> list[str]:

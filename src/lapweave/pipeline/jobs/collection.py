@@ -78,12 +78,12 @@ def _dataset_record(root: Path, curve: CurveFiles) -> DatasetRecord:
 def _sources(plan: Plan, stored: list[str]) -> dict[str, dict[str, str]]:
     """The digest of each source file, data file and plugin file behind the scores."""
     jobs = [plan.jobs[key] for key in stored if plan.jobs[key].rule != "fetch"]
-    code = {Path(path) for key in {job.code for job in jobs} for path in plan.code[key]}
+    code = {path for key in {job.code for job in jobs} for path in plan.code[key]}
     data = {path for job in jobs if job.rule == "featurize" for path in job.users_files}
     plugins = {path for job in jobs for path in job.users_files} - data
     plugins.update(*(Validity.of(key).reads for key in stored))
     return {
-        "code": {_in_package(path): digest_meaning(path) for path in code},
+        "code": {_in_package(Path(path)): plan.meanings[path] for path in code},
         "data_files": {path: plan.digests[path] for path in data},
         # A plugin may have looked for a file that does not exist.
         "plugin_files": {path: found for path in plugins if (found := digest_meaning(Path(path)))},

@@ -6,7 +6,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -36,6 +36,7 @@ class Job:
     root: Path  # of data/ and results/; a workflow that uses this one as a module may move them
     validity: Validity = field(default_factory=Validity)
     _logged: set[str] = field(default_factory=set)
+    _first_times: dict[str, list[int]] = field(default_factory=dict)
 
     @classmethod
     def making(cls, plan_file: str, output: str) -> "Job":
@@ -93,19 +94,19 @@ class Job:
 
     def check_sources(self) -> None:
         """Stop if the code or the data differs from what was hashed, or changed during the job."""
-        before, now = self._first_times, self._times()
-        changed = [path for path in before if before[path] != now[path]]
-        changed += self.plan.changed(list(before))
+        now = self._times()
+        self._first_times = self._first_times or now
+        changed = [path for path in now if self._first_times[path] != now[path]]
+        changed += self.plan.changed(list(now))
         if changed:
             raise InputError(f"{changed[0]} {RUN_AGAIN}")
 
-    @cached_property
-    def _first_times(self) -> dict[str, list[int]]:
-        return self._times()
-
     def _times(self) -> dict[str, list[int]]:
-        reads = self.plan.reads(self.key)
-        return {path: [f.stat().st_mtime_ns for f in files_under(Path(path))] for path in reads}
+        reads = {path: Path(path) for path in self.plan.reads(self.key)}
+        return {
+            name: [f.stat().st_mtime_ns for f in ([path] if path.is_file() else files_under(path))]
+            for name, path in reads.items()
+        }
 
 
 @contextmanager

@@ -25,7 +25,6 @@ DECLARATIONS = frozenset(
 class PlanBuilder:
     plan: Plan = field(default_factory=Plan)
     _code: dict[tuple[Path, ...], str] = field(default_factory=dict)
-    _meanings: dict[str, str] = field(default_factory=dict)
 
     def add(
         self,
@@ -67,7 +66,8 @@ class PlanBuilder:
 
     def watch(self, path: str) -> str:
         """Make the plan depend on a file, and return what the file adds to a hash."""
-        if path not in self._meanings:
+        meanings = self.plan.meanings
+        if path not in meanings:
             self.plan.digests[path] = exact = digest_path(Path(path))
-            self._meanings[path] = digest_meaning(Path(path)) if path.endswith(".py") else exact
-        return self._meanings[path]
+            meanings[path] = digest_meaning(Path(path)) if path.endswith(".py") else exact
+        return meanings[path]

@@ -1,24 +1,28 @@
 """A job's command: forkclient.py SOCKET SCRIPT ARGUMENT... has `forkserver` run the script.
 
-It is run as a file, and imports next to nothing, so that it starts in a few milliseconds.
+It is run as a file, once per job. It uses the built-in modules behind `os` and `socket`, since
+importing those two would double the time that it takes.
 """
 
+import _socket
 import marshal
-import os
-import socket
+import posix
 import sys
+
+STREAMS = b"".join(number.to_bytes(4, sys.byteorder) for number in (1, 2))  # output and errors
 
 
 def main(address: str, *arguments: str) -> int | str:
-    if os.environ["NUMBA_NUM_THREADS"] != "1":
+    if posix.environ[b"NUMBA_NUM_THREADS"] != b"1":
         # The server's libraries were loaded for one thread, so a threaded job starts a new Python.
-        os.execv(sys.executable, [sys.executable, "-P", *arguments])
+        posix.execv(sys.executable, [sys.executable, "-P", *arguments])
     try:
-        with socket.socket(socket.AF_UNIX) as server:
-            server.connect(address)
-            socket.send_fds(server, [b"\0"], [sys.stdout.fileno(), sys.stderr.fileno()])
-            server.sendall(marshal.dumps((list(arguments), dict(os.environ))))
-            status: int = marshal.load(server.makefile("rb"))
+        server = _socket.socket(_socket.AF_UNIX)
+        server.connect(address)
+        server.sendmsg([b"\0"], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, STREAMS)])
+        server.sendall(marshal.dumps((list(arguments), posix.environ)))
+        with open(server.detach(), "rb") as answer:  # noqa: PTH123
+            status: int = marshal.load(answer)
     except (EOFError, OSError):
         return "lapweave: the process that starts the jobs has ended; run again"
     if status < 0:

@@ -23,6 +23,7 @@ from pathlib import Path
 
 from lapweave._utils.environment import environment
 from lapweave._utils.locations import NUMERICAL, PACKAGE
+from lapweave.pipeline import recipes
 from lapweave.pipeline.jobs.job import Job
 
 # These use the solvers and the search, which the package otherwise imports only when it must.
@@ -69,12 +70,16 @@ def _start(client: socket.socket, sockets: list[socket.socket]) -> BaseProcess:
 
 def _preload(script: str, plan_file: str, output: str) -> None:
     known = set(sys.modules)
+    gc.disable()  # imports make many objects and little garbage
     with suppress(Exception):  # the job will meet the same error, and report it
         job = Job.making(plan_file, output)
         code = job.plan.code[job.planned.code]
         tree = ast.parse(Path(script).read_bytes())
         tree.body = [node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom)]
         exec(compile(tree, script, "exec"), {})
+        for recipe in vars(recipes).values():
+            if isinstance(recipe, type) and issubclass(recipe, recipes.Model):
+                recipe.model_rebuild()  # pydantic otherwise builds its validator at first use
         if job.planned.rule in NUMERICAL_RULES:
             for source in filter(lambda path: path.is_relative_to(PACKAGE), map(Path, code)):
                 parts = source.relative_to(PACKAGE).with_suffix("").parts
@@ -86,11 +91,12 @@ def _preload(script: str, plan_file: str, output: str) -> None:
         if known != sys.modules.keys() and (changed := job.plan.changed(code)):
             sys.exit(f"lapweave: {changed[0]} changed during the run; run again")
     gc.freeze()  # or else each child's collector would touch, and so copy, every page
+    gc.enable()
 
 
 def _run(
     arguments: list[str],
-    variables: dict[str, str],
+    variables: dict[bytes, bytes],
     streams: list[int],
     sockets: list[socket.socket],
 ) -> None:
@@ -100,7 +106,7 @@ def _run(
     for number, stream in enumerate(streams, start=1):
         os.dup2(stream, number)
     os.environ.clear()
-    os.environ.update(variables)
+    os.environb.update(variables)
     sys.argv = arguments
     runpy.run_path(arguments[0], run_name="__main__")
 

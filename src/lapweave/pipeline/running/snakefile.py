@@ -1,5 +1,6 @@
 """A run as the Snakefile sees it: its config, its plan, and what happens at its start and end."""
 
+import gc
 import os
 import re
 import sys
@@ -24,6 +25,7 @@ from lapweave.pipeline.store.stamps import keep_aside
 
 class Pipeline:
     def __init__(self, workflow: Any, config: dict[str, Any]) -> None:
+        gc.freeze()  # or else the collector goes through all of Snakemake, again and again
         try:
             settings = _settings(workflow, config)
             self.plan, self.plan_file = saved_plan(settings, workflow.is_main_process)
@@ -68,7 +70,13 @@ class Pipeline:
             self._keep_users_files()
         except (MachineError, OSError) as error:
             sys.exit(f"lapweave: {error}")
-        poll_before_slurm_forgets(self.workflow.scheduler._executor)
+        scheduler = self.workflow.scheduler
+        poll_before_slurm_forgets(scheduler._executor)
+        # Snakemake's default limit is there to spare a cluster's controller. Its timers wake the
+        # scheduler again after every job, and keep the process alive for a second after the last.
+        limit = scheduler.job_rate_limiter
+        if self.workflow.local_exec and limit and (limit.max_jobs, limit.timespan) == (100, 1):
+            scheduler.job_rate_limiter = None
 
     def _keep_users_files(self) -> None:
         outputs = {str(file) for job in self.workflow.dag.needrun_jobs() for file in job.output}

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from lapweave._utils.files import digest_file
+from lapweave._utils.sources import statements
 from lapweave.data.io.listing import files_under
 
 DOCUMENTED = ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef
@@ -28,8 +29,9 @@ def digest_meaning(path: Path) -> str:
     """Like `digest_path`, but blind to Python's comments, docstrings, layout and fields' help."""
     if path.suffix == ".py":
         with suppress(OSError, SyntaxError, ValueError):
-            tree = ast.parse(path.read_bytes())
-            for node in ast.walk(tree):
+            source = path.read_bytes()
+            tree = ast.parse(source)
+            for node in list(ast.walk(tree) if b"Field(" in source else statements(tree)):
                 if isinstance(node, DOCUMENTED) and ast.get_docstring(node, False) is not None:
                     del node.body[0]
                 elif isinstance(node, ast.Call) and getattr(node.func, "id", "") == "Field":

@@ -30,6 +30,7 @@ COLORS = [
     "#999933",
     "#332288",
 ]
+DPI = 150
 MARKERS = "os^DvPX<>ph*"
 # These methods keep the color and the marker at their position here, in every experiment.
 COMMON_METHODS = [
@@ -52,6 +53,8 @@ THEME: dict[Any, Any] = {
     "axes.axisbelow": True,
     "axes.spines.right": False,
     "axes.spines.top": False,
+    "axes.titley": 1.0,  # or else each drawing searches for a free place
+    "figure.autolayout": False,
     "font.family": "DejaVu Sans",
     "lines.linewidth": 1.2,
     "lines.markersize": 4.8,
@@ -123,9 +126,12 @@ def add_legend(figure: Figure, entries: dict[str, Style], line: Literal["-", ""]
 
 def save(figure: Figure, path: Path) -> None:
     undated: dict[str, Any] = {"metadata": {"CreationDate": None}} if path.suffix == ".pdf" else {}
+    figure.set_dpi(DPI)
+    if layout := figure.get_layout_engine():
+        layout.execute(figure)
+        figure.set_layout_engine(None)  # with any engine, each format would be drawn twice
     # Drawn in memory, so that a full disk is an ordinary error and not one inside Matplotlib.
     drawn = BytesIO()
-    figure.savefig(drawn, format=path.suffix[1:].lower(), dpi=150, **undated)
+    figure.savefig(drawn, format=path.suffix[1:].lower(), dpi=DPI, **undated)
     with replacing(path) as scratch:
         scratch.write_bytes(drawn.getbuffer())
-    figure.set_layout_engine("none")  # so that saving another format skips the layout
