@@ -3,6 +3,7 @@ import tempfile
 
 import pandas as pd
 import pytest
+import yaml
 from project import ROOT, Project, run
 
 pytestmark = pytest.mark.system
@@ -14,10 +15,8 @@ CANCEL_ONE = """
 """
 
 
-def test_slurm_gives_the_local_scores_redoes_a_canceled_job_and_leaves_nothing_to_do(
-    finished, tmp_path
-):
-    project = Project(tmp_path)
+def on_slurm(project, script, *flags):
+    """Run the project beside a cluster, through a shell script that is given its command."""
     flags = [
         "--printshellcmds",
         "--profile",
@@ -26,7 +25,7 @@ def test_slurm_gives_the_local_scores_redoes_a_canceled_job_and_leaves_nothing_t
         "1",
         "--slurm-init-seconds-before-status-checks",
         "1",
-        "scores",
+        *flags,
     ]
     with tempfile.TemporaryDirectory() as cluster:  # a socket's path must be short
         command = [
@@ -35,11 +34,18 @@ def test_slurm_gives_the_local_scores_redoes_a_canceled_job_and_leaves_nothing_t
             cluster,
             "bash",
             "-c",
-            CANCEL_ONE,
+            script,
             "-",
             *project.command(*flags),
         ]
-        output = run(command, tmp_path).stdout
+        return run(command, project.folder).stdout
+
+
+def test_slurm_gives_the_local_scores_redoes_a_canceled_job_and_leaves_nothing_to_do(
+    finished, tmp_path
+):
+    project = Project(tmp_path)
+    output = on_slurm(project, CANCEL_ONE, "scores")
     states = re.findall(r"^state (\w+)", output, re.MULTILINE)
     assert (
         states.count("CANCELLED") == 1 and states.count("COMPLETED") == 7
@@ -48,3 +54,12 @@ def test_slurm_gives_the_local_scores_redoes_a_canceled_job_and_leaves_nothing_t
     assert second == 2 * first
     pd.testing.assert_frame_equal(project.scores(), finished.scores())
     assert project.run("scores") == []
+
+
+def test_the_default_config_needs_at_most_ten_submissions_of_at_most_four_cores(tmp_path):
+    project = Project(tmp_path, yaml.safe_load((ROOT / "config.yaml").read_text()))
+    script = "\"$@\" && squeue -h -t all -o 'job %T %C'"
+    jobs = re.findall(r"^job (\w+) (\d+)", on_slurm(project, script, "--cores", "64"), re.MULTILINE)
+    assert 0 < len(jobs) <= 10 and {state for state, _ in jobs} == {"COMPLETED"}
+    assert max(int(cores) for _, cores in jobs) == 4
+    assert (tmp_path / "results/first-look/report.html").exists() and project.run() == []

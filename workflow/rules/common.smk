@@ -10,10 +10,21 @@ ENVIRONMENT = str(Path(str(workflow.current_basedir), "../../envs/lapweave.yaml"
 CNN_ENVIRONMENT = str(Path(ENVIRONMENT).with_name("cnn.yaml"))
 
 # planned(role) gives a job's input files in that role, request(resource) what it asks a cluster
-# for, and script(name) the command that runs workflow/scripts/<name>.py.
+# for, batch the quick jobs that it is submitted with, and script(name) the command that runs
+# workflow/scripts/<name>.py.
 planned = pipeline.rules.planned
 request = pipeline.rules.request
+batch = pipeline.rules.group
 script = pipeline.commands.script
+
+
+def same_as_threads(wildcards, threads):
+    return threads
+
+
+# A limit on this resource applies to each group of jobs, and not to all of them together.
+resource_scopes:
+    group_cores="local",
 
 
 wildcard_constraints:

@@ -45,6 +45,7 @@ for name, stamps in plan.experiments.items():
             pdf=[figure for figure in figures if figure.endswith(".pdf")],
         log:
             f"results/logs/plot/{name}.log",
+        localrule: pipeline.rules.is_quick_to_draw(stamps["plot"])
         conda:
             ENVIRONMENT
         resources:

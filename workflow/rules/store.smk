@@ -24,10 +24,13 @@ rule featurize:
         features="results/store/features/{name}.h5",
     log:
         "results/logs/featurize/{name}.log",
+    group:
+        batch
     conda:
         ENVIRONMENT
     threads: request("threads")
     resources:
+        group_cores=same_as_threads,
         mem_mb=request("mem_mb"),
         runtime=request("runtime"),
     params:
@@ -52,10 +55,13 @@ rule splits:
         splits="results/store/splits/{name}.h5",
     log:
         "results/logs/splits/{name}.log",
+    group:
+        batch
     conda:
         ENVIRONMENT
     threads: request("threads")
     resources:
+        group_cores=same_as_threads,
         mem_mb=request("mem_mb"),
         runtime=request("runtime"),
     params:
@@ -73,10 +79,13 @@ rule neighbors:
         neighbors="results/store/neighbors/{name}.h5",
     log:
         "results/logs/neighbors/{name}.log",
+    group:
+        batch
     conda:
         ENVIRONMENT
     threads: request("threads")
     resources:
+        group_cores=same_as_threads,
         mem_mb=request("mem_mb"),
         runtime=request("runtime"),
     params:
@@ -95,10 +104,13 @@ rule build_matrices:
         matrices="results/store/matrices/{name}.h5",
     log:
         "results/logs/matrices/{name}.log",
+    group:
+        batch
     conda:
         ENVIRONMENT
     threads: request("threads")
     resources:
+        group_cores=same_as_threads,
         mem_mb=request("mem_mb"),
         runtime=request("runtime"),
     params:
@@ -120,10 +132,13 @@ rule evaluate:
         scores="results/store/curves/{name}.h5",
     log:
         "results/logs/evaluate/{name}.log",
+    group:
+        batch
     conda:
         ENVIRONMENT
     threads: request("threads")
     resources:
+        group_cores=same_as_threads,
         mem_mb=request("mem_mb"),
         runtime=request("runtime"),
     params:

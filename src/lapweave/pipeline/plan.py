@@ -9,6 +9,7 @@ from lapweave.pipeline.store.digests import digest_path
 
 PLANS = Path("results/store/plans")
 LAST_RUN = PLANS / "last-run"  # names its plan; a dry run does not count
+MAY_REUSE = "LAPWEAVE_REUSE"  # a variable that a run sets for its jobs, unless it forces any
 
 
 @dataclass
@@ -19,6 +20,7 @@ class Cost:
     fits: int = 1
     dense_up_to: float = 0  # the most points for which it holds a dense n by n matrix
     bytes_per_point: int = 0
+    points: int = 0  # of a dataset; a guess from before it is read, for grouping its jobs
 
 
 @dataclass
@@ -30,6 +32,7 @@ class PlannedJob:
     users_files: list[str]
     files: list[str]  # that it writes beside its output under fixed names, such as scores.csv
     cost: Cost
+    family: str = ""  # a hash without its sweep's values, if it can reuse others' results for those
 
     @property
     def sources(self) -> list[str]:

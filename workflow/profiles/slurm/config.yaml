@@ -7,10 +7,6 @@ retries: 2
 latency-wait: 60
 keep-going: true
 
-# A job costs seconds to schedule, so the quick ones go in together.
-groups: [splits=splits, neighbors=neighbors, build_matrices=matrices]
-group-components: [splits=4, neighbors=4, matrices=4]
-
 # squeue works without accounting, and the workflow asks it often enough for any MinJobAge of 3
 # seconds or more. With accounting, sacct is gentler on the controller.
 slurm-status-command: squeue

@@ -29,7 +29,8 @@ def collect(job: Job) -> Results:
     for curve in recipe.curves:
         names = {"dataset": curve.dataset, "method": curve.method, "sweep": curve.sweep}
         own = hdf5.get(job.root / curve.file, "rows")
-        matrix = hdf5.get(job.root / curve.matrices, "seconds") if curve.matrices else 0.0
+        builds = hdf5.get(job.root / curve.matrices, "seconds") if curve.matrices else {}
+        matrix = sum(builds.values(), 0.0)
         fit = sum(row.pop("seconds") for row in own)
         timing.append(names | {"cells": len(own), "matrix_seconds": matrix, "fit_seconds": fit})
         own.sort(key=lambda row: (sort_key(row["value"]), sort_key(row["labeled"]), row["repeat"]))

@@ -77,6 +77,8 @@ class Job:
     def storing(self, runs_users_code: bool = False) -> Iterator[h5py.File]:
         """Write the job's stored file, which is kept only if nothing it read changed meanwhile."""
         with hdf5.writing(self.output, self.planned.recipe) as file:
+            if self.planned.family:
+                hdf5.put(file, "family", self.planned.family)
             watcher = ReadFiles() if runs_users_code else nullcontext()
             with watcher as watched, work_seconds.skipping_imports():
                 yield file

@@ -37,10 +37,12 @@ class PlanBuilder:
         users_files: Sequence[str] = (),
         files: Sequence[str] = (),
         cost: Cost | None = None,
+        divisible_by: str | None = None,
     ) -> str:
         """Add a job, and return its output: `pattern` with the job's hash in place of `*`.
 
-        The job's code is its rule's script, `code`, and all that they import.
+        The job's code is its rule's script, `code`, and all that they import. `divisible_by` names
+        a list in the recipe whose entries are computed independently of each other.
         """
         values = recipe.model_dump(exclude_defaults=True) if recipe else {}
         sources = self._code_digest((SCRIPTS / f"{rule}.py", *code))
@@ -53,8 +55,14 @@ class PlanBuilder:
             for path in change.reads:  # so that undoing the edit is noticed too
                 self.watch(path)
         job = PlannedJob(rule, values, dict(inputs), sources, users, list(files), cost or Cost())
+        if divisible_by:
+            job.family = self._family(job, divisible_by)
         self.plan.jobs.setdefault(output, job)
         return output
+
+    def _family(self, job: PlannedJob, varied: str) -> str:
+        inputs = [self.plan.jobs[source].family or source for source in job.sources]
+        return digest([job.rule, job.recipe | {varied: None}, inputs, job.code])
 
     def _code_digest(self, roots: tuple[Path, ...]) -> str:
         if roots not in self._code:

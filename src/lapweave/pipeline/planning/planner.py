@@ -25,6 +25,7 @@ from lapweave.pipeline.planning.curves import Curve, chosen_curves, curves_of
 from lapweave.pipeline.planning.figures import figures_of
 from lapweave.pipeline.planning.hashing import PlanBuilder
 from lapweave.pipeline.planning.references import check_references
+from lapweave.pipeline.planning.resources import guess_points
 from lapweave.report.manifest import CurveFiles
 
 TABLES = (
@@ -163,10 +164,12 @@ class Planner:
             if not path.exists():
                 raise InputError(f"{name}: {path.resolve()} does not exist")
         size = 10 * sum(map(os.path.getsize, spec.paths))
+        points = max(map(guess_points, map(Path, spec.paths)), default=0)
         source, inputs, reader = None, {}, []
         if spec.base:
             source = {k: v for k, v in entry(spec.base).items() if k not in CATALOG_PROSE}
             size += 60_000 * source["points"]
+            points = source["points"]
             reader = [PACKAGE / "data" / "catalog" / "readers" / f"{source['reader']}.py"]
             if "files" in source:
                 download = recipes.DownloadRecipe(entry=source)
@@ -180,7 +183,7 @@ class Planner:
             inputs,
             code=reader,
             users_files=spec.paths,
-            cost=Cost(input_bytes=size),
+            cost=Cost(input_bytes=size, points=points),
         )
 
     def _graph_inputs(
@@ -219,7 +222,18 @@ class Planner:
         dense_up_to = max(part.dense_up_to for part in parts)
         cost = Cost(0, fits, dense_up_to, sum(part.bytes_per_point for part in parts))
         users = _users_files(parts)
-        return self.jobs.add(rule, output, recipe, inputs, code=code, users_files=users, cost=cost)
+        entries = "conditions" if rule == "evaluate" else "settings"
+        return self.jobs.add(
+            rule,
+            output,
+            recipe,
+            inputs,
+            code=code,
+            users_files=users,
+            cost=cost,
+            # Users' code may keep state from one call to the next, such as a random generator's.
+            divisible_by=None if recipe.runs_users_code else entries,
+        )
 
 
 def _stored(folder: str, *words: str, suffix: str = ".h5") -> str:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from snakemake.io import ancient
 
 from lapweave._utils.errors import MachineError
 from lapweave.pipeline.plan import Plan
+from lapweave.pipeline.planning.groups import GROUP_CORES, GROUP_JOBS, groups_of
 from lapweave.pipeline.planning.resources import request_for_features, request_for_points
 
 
@@ -72,6 +73,29 @@ class Rules:
             return getattr(request, resource) * (1 if resource == "threads" else 2 ** (attempt - 1))
 
         return amount
+
+    def group(self, wildcards: Any) -> str | None:
+        """A function for `group`: the quick jobs that this one is submitted with, if any."""
+        return self._groups.get(self._outputs[wildcards.name])
+
+    def is_quick_to_draw(self, stamp: str) -> bool:
+        """Whether a `plot` job needs no more than the scores, as the report does."""
+        figures = self._plan.jobs[stamp].recipe["figures"].values()
+        return all(figure.get("kind") not in ("points", "confusion") for figure in figures)
+
+    @cached_property
+    def _groups(self) -> dict[str, str]:
+        """Snakemake asks for groups only if it uses a cluster, so local runs get no such limit."""
+        groups = groups_of(self._plan)
+        # Otherwise Snakemake asks for the cores of all of a group's jobs at once,
+        self._workflow.register_resource("group_cores", GROUP_CORES)
+        # and puts together only the jobs that depend on each other.
+        settings = self._workflow.group_settings
+        settings.group_components = {
+            **dict.fromkeys(groups.values(), GROUP_JOBS),
+            **settings.group_components,
+        }
+        return groups
 
     def _is_or_follows_forced(self, key: str) -> bool:
         dag = self._workflow.dag

@@ -12,7 +12,7 @@ from lapweave._utils.errors import InputError, MachineError
 from lapweave._utils.files import write_text
 from lapweave._utils.locations import IS_INSTALLED, PIPELINE
 from lapweave.config.yaml_files import read_settings
-from lapweave.pipeline.plan import LAST_RUN
+from lapweave.pipeline.plan import LAST_RUN, MAY_REUSE
 from lapweave.pipeline.planning.saving import saved_plan
 from lapweave.pipeline.running.closing import closing_words
 from lapweave.pipeline.running.commands import Commands
@@ -60,6 +60,9 @@ class Pipeline:
         if not self.is_module:
             # Outputs are written atomically, so a killed run leaves no incomplete file.
             workflow.dag.ignore_incomplete = True
+        if workflow.is_main_process:  # a cluster's jobs inherit this, and are themselves all forced
+            is_forced = workflow.dag.forcerules or workflow.dag.forcefiles
+            os.environ[MAY_REUSE] = "" if is_forced else "1"
         if workflow.executor_plugin and workflow.is_main_process and not workflow.dryrun:
             with suppress(OSError):  # a full disk is for the jobs to report
                 write_text(LAST_RUN, self.plan_file.name)
