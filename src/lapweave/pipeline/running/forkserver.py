@@ -23,6 +23,7 @@ from pathlib import Path
 
 from lapweave._utils.environment import environment
 from lapweave._utils.locations import NUMERICAL, PACKAGE
+from lapweave.data.spec import Model
 from lapweave.pipeline import recipes
 from lapweave.pipeline.jobs.job import Job
 
@@ -78,7 +79,7 @@ def _preload(script: str, plan_file: str, output: str) -> None:
         tree.body = [node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom)]
         exec(compile(tree, script, "exec"), {})
         for recipe in vars(recipes).values():
-            if isinstance(recipe, type) and issubclass(recipe, recipes.Model):
+            if isinstance(recipe, type) and issubclass(recipe, Model):
                 recipe.model_rebuild()  # pydantic otherwise builds its validator at first use
         if job.planned.rule in NUMERICAL_RULES:
             for source in filter(lambda path: path.is_relative_to(PACKAGE), map(Path, code)):
