@@ -2,7 +2,7 @@ PYTHON ?= python3.11
 CORES ?= 8
 BIN := .venv/bin
 
-.PHONY: run install dev peers cnn test test-system test-lowest lint benchmarks pins
+.PHONY: run install dev text peers cnn test test-system test-lowest lint benchmarks pins
 
 run: install
 	$(BIN)/snakemake --cores $(CORES)
@@ -17,6 +17,9 @@ install: .venv/installed
 
 # Adds the tools for tests and lint.
 dev: .venv/added-dev
+
+# Adds the sentence encoder for free text. `dev` includes it.
+text: .venv/added-text
 
 # Adds faiss and GraphLearning, which needs a C++ compiler.
 peers: .venv/added-peers
@@ -41,7 +44,7 @@ test-system: dev cnn
 	$(ONE_THREAD) $(BIN)/$(PYTEST) -m system
 
 # The oldest dependencies that pyproject.toml allows, on tests that use each of them.
-LOWEST_TESTS := $(patsubst %,tests/data/test_%.py,features images tables) tests/labeling tests/report \
+LOWEST_TESTS := $(patsubst %,tests/data/test_%.py,columns features images sentences tables) tests/labeling tests/report \
 	tests/numerics/test_neighbors.py \
 	tests/estimators/test_estimators.py::test_scikit_learns_checks \
 	tests/archives/test_archives.py::test_the_example_verifies_elsewhere_once_its_data_is_supplied
@@ -51,8 +54,8 @@ test-lowest: .venv-lowest/installed
 
 .venv-lowest/installed: pyproject.toml | dev
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-lowest
-	$(BIN)/uv pip install --quiet --python .venv-lowest --resolution lowest-direct --editable . \
-		--constraint envs/dev.txt openpyxl pytest pytest-xdist
+	$(BIN)/uv pip install --quiet --python .venv-lowest --resolution lowest-direct --editable ".[text]" \
+		--constraint envs/dev.txt onnx openpyxl pytest pytest-xdist
 	touch $@
 
 lint: dev
@@ -72,7 +75,7 @@ COMPILE := $(BIN)/uv pip compile pyproject.toml --quiet --python-version 3.11 --
 
 pins: dev
 	$(COMPILE) --extra book --extra slurm --output-file envs/requirements.txt
-	set -e; for extra in dev peers; do \
+	set -e; for extra in dev text peers; do \
 		$(COMPILE) --extra $$extra --constraint envs/requirements.txt --output-file envs/$$extra.txt; \
 		added=$$(grep -vxFf envs/requirements.txt envs/$$extra.txt); \
 		echo "$$added" > envs/$$extra.txt; \

@@ -1,7 +1,8 @@
-"""How the choices in `data/columns/steps.py` change accuracy on four mixed tables.
+"""How the choices in `data/columns/` change accuracy, for the tables of docs/columns.md.
 
-Run as `python benchmarks/column_scales.py`. Each line changes one choice, and gives the mean
-accuracy over the tables, at 20 and 100 labels drawn at random.
+    python benchmarks/column_scales.py
+
+It needs the `text` extra, and the datasets from LAPWEAVE_MIRROR or by download.
 """
 
 from unittest.mock import patch
@@ -11,9 +12,12 @@ from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LogisticRegression
 
 from lapweave.core.method import Method
-from lapweave.data.columns import encoding, steps
+from lapweave.data.columns import steps
+from lapweave.data.columns.column import Parsed
+from lapweave.data.columns.encoding import fit_columns
+from lapweave.data.columns.texts import with_embeddings
 from lapweave.data.loading import load
-from lapweave.data.spec import DatasetSpec
+from lapweave.data.spec import DEFAULT_ENCODER, TFIDF, DatasetSpec
 from lapweave.estimators.functions import as_points
 
 TABLES = ("telco", "penguins", "titanic", "horse_colic")
@@ -54,23 +58,47 @@ def accuracies(X, y, splits):
     return {name: (np.array(rows) == y)[splits < 0].mean() for name, rows in guesses.items()}
 
 
+def case(parsed, y):
+    return parsed, y, np.array(list(draws(y, np.random.default_rng(0))))
+
+
+def sample(name, **keys):
+    """A dataset's parsed columns and labels, in a random order."""
+    data, encoder = load(DatasetSpec(base=name, **keys))
+    rows = np.random.default_rng(0).permutation(len(data.y))[:MOST_ROWS]
+    return encoder.items.content[rows], data.y[rows]
+
+
+def side_by_side(table, texts):
+    rows = np.arange(min(len(table), len(texts)))
+    both = Parsed(table.columns + texts.columns, table[rows].values + texts[rows].values)
+    return with_embeddings(both, DEFAULT_ENCODER)[0]
+
+
+def print_row(title, constants, cases):
+    with patch.dict(vars(steps), constants):
+        results = [
+            accuracies(fit_columns(parsed)(parsed), y, splits) for parsed, y, splits in cases
+        ]
+    means = (f"{name} {np.mean([r[name] for r in results]):.1%}" for name in results[0])
+    print(f"{title:45} {', '.join(means)}", flush=True)
+
+
 def main():
-    cases = []
-    for name in TABLES:
-        data, encoder = load(DatasetSpec(base=name))
-        rng = np.random.default_rng(0)
-        rows = rng.permutation(len(data.y))[:MOST_ROWS]
-        y = data.y[rows]
-        cases.append((encoder.items.content[rows], y, np.array(list(draws(y, rng)))))
+    tables = {name: sample(name) for name in TABLES}
     for choice, constants in CHOICES.items():
-        with patch.dict(vars(steps), constants):
-            results = [
-                accuracies(encoding.fit_columns(parsed)(parsed), y, splits)
-                for parsed, y, splits in cases
-            ]
-        means = (f"{name} {np.mean([r[name] for r in results]):.1%}" for name in results[0])
-        tables = " ".join(f"{r['auto']:.1%}" for r in results)
-        print(f"{choice:30} {', '.join(means)} (by table, {tables})", flush=True)
+        print_row(choice, constants, [case(*table) for table in tables.values()])
+
+    # A text beside a table, where only one of the two has to do with the labels.
+    intents = load(DatasetSpec(base="banking77"))[0].classes[::13]
+    (texts, intent), (table, survived) = sample("banking77", classes=intents), tables["titanic"]
+    both = side_by_side(table, texts)
+    for variance in (1, 4, 16, 384):
+        for what, y in (("the text's", intent), ("the table's", survived)):
+            title = f"text counts as {variance}, {what} labels"
+            print_row(title, {"WIDE_VARIANCE": variance}, [case(both, y[: len(both)])])
+    for model in (TFIDF, DEFAULT_ENCODER):
+        print_row(f"text alone, {model}", {}, [case(with_embeddings(texts, model)[0], intent)])
 
 
 if __name__ == "__main__":

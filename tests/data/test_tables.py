@@ -224,8 +224,7 @@ def test_two_weights_for_an_edge_never_depend_on_the_order_of_lines(in_tmp):
 
 
 def test_weights_under_a_similar_name_are_not_silently_dropped(in_tmp):
-    with pytest.raises(InputError, match="name the column 'Weights' `weight`"):
-        edges(["r1,r2,3"], "source,target,Weights")
+    assert edges(["r1,r2,3"], "source,target,Weights")[0] == [0, 3, 0, 0]
 
 
 def test_a_stated_decimal_mark_applies_to_the_edge_list(in_tmp):

@@ -11,7 +11,17 @@ from lapweave.config.schema import Config
 from lapweave.data.catalog.entries import catalog
 from lapweave.data.spec import DatasetSpec
 
-FOR_OWN_FILES = {"labels", "label", "id", "group", "ignore", "sheet", "decimal"}
+FOR_OWN_FILES = {
+    "labels",
+    "label",
+    "id",
+    "group",
+    "ignore",
+    "sheet",
+    "header",
+    "decimal",
+    "columns",
+}
 # pydantic adds these to an error's location, though they are types and not keys of the config.
 UNION_BRANCHES = ("str", "int", "constrained-float")
 

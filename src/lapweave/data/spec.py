@@ -1,10 +1,12 @@
 """How a config describes a dataset."""
 
 import os
-from typing import Annotated, Literal, Self
+from collections.abc import Iterable
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from lapweave._utils.errors import InputError
 from lapweave.core.options import Count, Positive
 
 SOURCES = ("base", "table", "images", "meshes")
@@ -15,6 +17,18 @@ DEFAULT_ENCODER = "all-MiniLM-L6-v2"
 StatedKind = Literal[
     "number", "boolean", "category", "date", "date-dmy", "date-mdy", "text", "vector", "id"
 ]
+
+
+def stated_kinds(pairs: Iterable[str]) -> dict[str, str]:
+    """The spec's `columns`, from the NAME=KIND pairs of a command line."""
+    kinds = {}
+    for pair in pairs:
+        name, equals, kind = pair.rpartition("=")
+        if not equals or kind not in get_args(StatedKind):
+            valid = ", ".join(get_args(StatedKind))
+            raise InputError(f"--column {pair!r} must be NAME=KIND, with one of the kinds {valid}")
+        kinds[name] = kind
+    return kinds
 
 
 class Model(BaseModel):

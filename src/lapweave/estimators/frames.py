@@ -14,7 +14,12 @@ from lapweave.data.spec import StatedKind
 from lapweave.data.table import Table
 from lapweave.numerics.arrays import Array
 
-DTYPES = {"number": "a numeric dtype", "category": "the dtype category", "date": "a datetime dtype"}
+ADVICE = {
+    "number": "convert the column with pandas.to_numeric",
+    "date": "convert the column with pandas.to_datetime",
+    "category": "replace the cells by codes of the dtype category",
+    "text": "rename the column, and fill its blank cells",
+}
 
 
 @dataclass
@@ -32,12 +37,15 @@ class FrameTable(Table):
         return cls(Path("X"), names, np.empty((len(frame), 0)), has_header=has_header, frame=frame)
 
     def stated_kinds(self) -> dict[int, StatedKind]:
-        """The dtype `category` is the way to say that numbers are codes."""
-        return {
-            i: "category"
-            for i, dtype in enumerate(self.frame.dtypes)
-            if isinstance(dtype, pd.CategoricalDtype) and types.is_numeric_dtype(dtype.categories)
-        }
+        """What the dtypes say and floats would not. `category` says that numbers are codes."""
+        kinds: dict[int, StatedKind] = {}
+        for i, dtype in enumerate(self.frame.dtypes):
+            if isinstance(dtype, pd.CategoricalDtype):
+                if types.is_numeric_dtype(dtype.categories):
+                    kinds[i] = "category"
+            elif types.is_bool_dtype(dtype):
+                kinds[i] = "boolean"
+        return kinds
 
     def column(self, column: int) -> Array:
         series = self.frame.iloc[:, column]
@@ -65,8 +73,7 @@ class FrameTable(Table):
         return f"row {name!r}, column {self.frame.columns.tolist()[column]!r}"
 
     def how_to_state(self, column: int, *kinds: str) -> str:
-        dtype = DTYPES.get(kinds[0].partition("-")[0])
-        return f"give the column {dtype}" if dtype else "rename it, and fill its blank cells"
+        return ADVICE[kinds[0].partition("-")[0]]
 
 
 def _are_vectors(series: pd.Series) -> bool:

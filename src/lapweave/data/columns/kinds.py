@@ -35,7 +35,8 @@ def kind_of(table: Table, column: int, cells: NumberCells) -> Finding:
     if not present:
         return "empty"
     is_sparse = 2 * present.total() < len(cells.cells)
-    if is_sparse and REMARKS_NAME.fullmatch(words_of(table.names[column])):
+    named_remarks = REMARKS_NAME.fullmatch(words_of(table.names[column]))
+    if is_sparse and named_remarks:
         return "remarks"
     if _are_booleans(present):
         return "boolean"
@@ -49,6 +50,8 @@ def kind_of(table: Table, column: int, cells: NumberCells) -> Finding:
     is_unique = len(present) == len(cells.cells) or len(present) == present.total() > 20
     if _are_sentences(present) and (is_unique or _hardly_repeat(present)):
         return "remarks" if is_sparse else "text"
+    if named_remarks and not named_remarks[1]:
+        return "remarks"
     return "id" if is_unique else as_numbers or "category"
 
 

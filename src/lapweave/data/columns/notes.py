@@ -18,7 +18,7 @@ PLURALS = {
 }
 FINDINGS = {
     "codes": ("Read as categories, since numbers are mixed with much other text", "number"),
-    "remarks": ("Left out as remarks, since most cells are blank", "text"),
+    "remarks": ("Left out as occasional remarks", "text"),
     "empty": ("Left out as empty", None),
 }
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
@@ -26,6 +27,8 @@ WITH_MARK = {
     ",": re.compile(r"(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?"),
 }
 AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # its mark could separate thousands
+FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # to their ASCII forms
+USUAL_GAPS = ("", "NA", "N/A", "?", "null")
 WRITTEN_WITH_POINTS = ("$", "£", "¥", "₹")
 MULTIPLIERS = ("k", "K", "M", "B", "bn", "mn", "Mio", "million", "billion", "thousand")
 
@@ -46,6 +49,7 @@ class Quantity(NamedTuple):
 
 def quantity(cell: str) -> Quantity | None:
     """The parts of a cell such as `-1,234.5`, `(€ 12)` or `3 kg`, or None for other text."""
+    cell = cell.translate(FULL_WIDTH)
     is_debit = cell.startswith("(") and cell.endswith(")")
     if not (found := QUANTITY.fullmatch(cell[1:-1] if is_debit else cell.removeprefix("'"))):
         return None
@@ -126,19 +130,19 @@ class NumberCells:
 def _plain(cells: Array) -> tuple[Array | None, str]:
     """The values of a column of bare numbers with one kind of mark, and that mark, if it has any.
 
-    This is the usual case, and NumPy reads it ten times as fast as the patterns do.
+    This is the usual case, and NumPy reads it far faster than the patterns do.
     """
     marks = [mark for mark in ".," if (np.strings.find(cells, mark) >= 0).any()]
     if len(marks) == 2:
         return None, ""
     if marks == [","]:
         cells = np.strings.replace(cells, ",", ".")
-    if (blank := cells == "").any():
-        cells = np.where(blank, "nan", cells)
-    try:
+    with suppress(ValueError):
         return cells.astype(float), "".join(marks)
-    except ValueError:
-        return None, ""
+    is_gap = np.any([cells == gap for gap in USUAL_GAPS], axis=0)
+    with suppress(ValueError):
+        return np.where(is_gap, "nan", cells).astype(float), "".join(marks)
+    return None, ""
 
 
 def decimal_marks(

@@ -104,7 +104,7 @@ def _numeric_ids(
         counters = [0] if in_runs or ids.counts_rows(plain[0]) else []
     if table.has_header:
         # A table of named numbers alone is taken as it stands.
-        if all(i in plain or found[i] == "id" for i in found):
+        if all(i in plain or found[i] not in FEATURE_KINDS for i in found):
             return counters
         named = [i for i in plain if ids.SERIAL_NAME.fullmatch(ids.words_of(table.names[i]))]
         return counters + [
@@ -133,6 +133,8 @@ def _parsed(
         elif column.kind == "vector":
             values = vectors(table, i, column.width if is_new else None)
             column = replace(column, width=values.shape[1])
+        elif column.kind == "boolean" and cells[i].cells.dtype == float:
+            values = cells[i].cells
         else:
             column, values = _from_strings(table, i, column)
         if values.dtype == float:
@@ -150,16 +152,18 @@ def _from_strings(table: Table, position: int, column: Column) -> tuple[Column, 
         day_first = dates.is_day_first(table, position, distinct, column.day_first)
         return replace(column, day_first=day_first), dates.days(distinct, day_first)[rows]
     if column.kind == "boolean":
-        return column, np.array([BOOLEANS.get(cell.casefold(), np.nan) for cell in distinct])[rows]
+        return column, np.array(
+            [BOOLEANS.get(_category(cell).casefold(), np.nan) for cell in distinct]
+        )[rows]
     tidy = _category if column.kind == "category" else _text
     return column, np.array([tidy(cell) for cell in distinct], object)[rows]
 
 
 def _category(cell: str) -> str:
-    """Male and MALE are one category, as are 3 and 3.0. Short codes such as Aa and AA are not."""
+    """Male, MALE and "male." are one category, as are 3 and 3.0. The codes Aa and AA are not."""
     cell = re.sub(r"^(-?\d+)\.0+$", r"\1", _text(cell))
-    return normalized(cell) if len(cell) > 2 or cell.casefold() == "no" else cell
+    return normalized(cell).rstrip(".") if len(cell) > 2 or cell.casefold() == "no" else cell
 
 
 def _text(cell: str) -> str:
-    return "" if is_missing(cell) else " ".join(cell.split())
+    return "" if is_missing(cell) else " ".join(cell.replace("\0", "").split())

@@ -10,16 +10,17 @@ from lapweave.numerics.arrays import Array
 
 WRAPPING = re.compile(r"np\.\w+|array|tensor|dtype=[\w.]+")
 PUNCTUATION = str.maketrans("[](){},;|", " " * 9)
-TWO_NUMBERS = re.compile(
-    r"[\[({\s]*[-+]?\.?\d[-+.\deE]*[\s,;|)(]+[-+]?\.?\d[-+.\deE\s,;|()\[\]{}]*"
-)
-BRACKETED_NUMBER = re.compile(r"\[\s*[-+]?\.?\d[-+.\deE]*\s*\]")
-GLANCE = 60  # characters, which are enough to tell a vector from other text
+ENTRY = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|null|\.\.\.", re.IGNORECASE)
+WITH_DECIMAL_COMMAS = re.compile(r"\[? ?-?\d+,\d+([ ;]+-?\d+(,\d+)?)+ ?\]?")
+GLANCE = 200  # characters, which are enough to tell a vector from other text
 
 
 def looks_like_vector(cell: str) -> bool:
-    start = WRAPPING.sub("", cell[: 2 * GLANCE])[:GLANCE]
-    return bool(TWO_NUMBERS.fullmatch(start) or BRACKETED_NUMBER.fullmatch(cell))
+    """Without brackets, two or three whole numbers are more likely a code or a phone number."""
+    entries = _entries(cell[:GLANCE])[: -1 if len(cell) > GLANCE else None]
+    if not entries or not all(map(ENTRY.fullmatch, entries)):
+        return False
+    return "[" in cell[:10] or len(entries) > 3 or (len(entries) > 1 and "." in "".join(entries))
 
 
 def vectors(table: Table, column: int, width: int | None = None) -> Array:
@@ -29,23 +30,28 @@ def vectors(table: Table, column: int, width: int | None = None) -> Array:
         return cells
     rows = {}
     for row, cell in enumerate(table.strings(column)):
-        if not looks_like_vector(cell):
-            continue
         try:
-            rows[row] = vector = _vector(cell)
+            vector = np.array(_entries(cell.replace("null", "nan")), float)
         except ValueError:
+            if not looks_like_vector(cell):
+                continue
             cause = "was saved with `...` for most numbers" if "..." in cell else "holds other text"
             raise InputError(f"{table.place(row, column)}: the vector {cause}") from None
+        if np.isnan(vector).all():
+            continue
         if len(vector) != (width := width or len(vector)):
             raise InputError(
                 f"{table.place(row, column)}: the vector has {len(vector)} numbers, and others "
                 f"have {width}; correct it, or {table.how_to_state(column, 'category', 'id')}"
             )
+        rows[row] = vector
     values = np.full((len(cells), width or 1), np.nan)
     for row, vector in rows.items():
         values[row] = vector
     return values
 
 
-def _vector(cell: str) -> Array:
-    return np.array(WRAPPING.sub("", cell).translate(PUNCTUATION).split(), float)
+def _entries(cell: str) -> list[str]:
+    if WITH_DECIMAL_COMMAS.fullmatch(cell):
+        cell = cell.replace(",", ".")
+    return WRAPPING.sub("", cell).translate(PUNCTUATION).split()

@@ -13,14 +13,17 @@ from lapweave.data.columns.column import Parsed
 from lapweave.data.columns.reading import Reading, id_columns, read_columns, read_like
 from lapweave.data.dataset import Items
 from lapweave.data.io.added_columns import added_columns
-from lapweave.data.io.table_files import read_table
+from lapweave.data.io.arrays import holds_arrays, read_labels
+from lapweave.data.io.headers import find_table, first_row, is_header, named_row
+from lapweave.data.io.label_tables import USUAL_NAMES, labels_of_rows
+from lapweave.data.io.table_files import read_grid, read_table
 from lapweave.data.spec import DatasetSpec
 from lapweave.data.table import Table
 
 
 def open_labeled(path: Path, spec: DatasetSpec) -> tuple[Table, str]:
     """The table, and the name of its column of labels."""
-    wanted = ["label", "y"] if spec.label is None else [spec.label]
+    wanted = USUAL_NAMES if spec.label is None else [spec.label]
     table = read_table(path, wanted, spec.sheet, spec.decimal, spec.header)
     return table, next(filter(table.has, wanted))
 
@@ -35,8 +38,48 @@ def labels_by_name(table: Table, names: list[str], label: str, spec: DatasetSpec
 
 
 def table_items(path: Path, spec: DatasetSpec) -> Items:
+    if spec.labels is not None:
+        return _labeled_elsewhere(path, Path(spec.labels), spec)
     table, label = open_labeled(path, spec)
     return items_of(table, parse_labels(table.text(label), spec.minus_one), spec, label)
+
+
+def _labeled_elsewhere(path: Path, source: Path, spec: DatasetSpec) -> Items:
+    """A table's rows with the labels in another file, which are matched by id or else by order."""
+    named = [] if holds_arrays(source) else _names_in_header(source, spec)
+    grid = read_grid(path, [spec.id] if spec.id else named, spec.sheet)
+    # A name that heads a column in both files shows the header, and the column to join on.
+    shared = [name for name in named if named_row(grid, [name]) is not None]
+    table = find_table(path, grid, [spec.id] if spec.id else shared, spec.header)
+    table.decimal, rows = spec.decimal, len(table.cells)
+    # The table's own column of labels, if it has one, would give the classes away.
+    label = next(filter(table.has, [spec.label or "label"]), None) if table.has_header else None
+    keys = [name for name in filter(table.has, shared) if name != label]
+    if spec.id is None and len(keys) == 1 and len(set(table.text(keys[0]))) == rows:
+        spec = spec.model_copy(update={"id": keys[0]})
+    items = items_of(table, [None] * rows, spec, label)
+    notes: list[str] = []
+    if holds_arrays(source):
+        cells = read_labels(source, spec, rows)
+    else:
+        is_named = bool(items.id_columns) and items.ids == table.text(items.id_columns[0])
+        cells, notes = labels_of_rows(source, spec, rows, items.ids if is_named else ())
+    if len(cells) != rows:
+        raise InputError(f"{source} has {len(cells)} labels for {rows} rows")
+    if label is not None:
+        notes.append(f"Left out {label!r} in {path.name}, since {source.name} has the labels.")
+    labels = parse_labels(cells, spec.minus_one)
+    return replace(items, labels=labels, notes=[*items.notes, *notes])
+
+
+def _names_in_header(source: Path, spec: DatasetSpec) -> list[str]:
+    """The columns of a file of labels, if it surely has a header."""
+    wanted = [spec.label] if spec.label else USUAL_NAMES
+    grid = read_grid(source, wanted, spec.sheet)
+    row = named_row(grid, wanted)
+    if row is None and not is_header(grid.cells[(row := first_row(grid)) :]):
+        return []
+    return list(filter(None, grid.cells[row].tolist()))
 
 
 def items_of(

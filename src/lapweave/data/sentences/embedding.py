@@ -1,6 +1,7 @@
 """Texts as the embeddings of a pretrained sentence encoder, run by ONNX Runtime."""
 
 import hashlib
+import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -18,7 +19,7 @@ from lapweave.data.sentences.cache import EmbeddingCache
 from lapweave.data.sentences.models import ModelFiles, find_model
 from lapweave.numerics.arrays import Array
 
-PACKAGES = ("onnxruntime", "tokenizers", "huggingface_hub")
+PACKAGES = ("onnxruntime", "tokenizers", "huggingface_hub", "platformdirs")
 BATCH_TOKENS = 1024
 TEXTS_PER_SAVE = 2048  # an interrupted run resumes from the last save
 RECIPE = 1  # part of the digest; raise it when a change here would change any embedding
@@ -121,10 +122,11 @@ class SentenceModel:
         from tokenizers import Tokenizer
 
         try:
-            tokenizer = Tokenizer.from_file(self.files.tokenizer)
-            tokenizer.padding = tokenizer.truncation = None
-            return tokenizer.compile()
-        except ValueError as error:
+            settings = json.loads(self.files.tokenizer.read_bytes())
+            whole = Tokenizer.from_str(json.dumps(settings | {"padding": None, "truncation": None}))
+            # From version 1.0 on, a tokenizer is compiled before use. conda-forge has an older one.
+            return whole.compile() if hasattr(whole, "compile") else whole
+        except Exception as error:  # older versions raise no more specific class
             raise InputError(f"cannot read {self.files.tokenizer}: {error}") from error
 
     @cached_property
