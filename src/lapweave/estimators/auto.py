@@ -1,9 +1,16 @@
+import numpy as np
+
 from lapweave.core.fit import Fit
 from lapweave.core.options import Options
+from lapweave.core.points import Points
 from lapweave.estimators.base import GraphClassifier
 from lapweave.estimators.functions import MatrixLike
+from lapweave.estimators.novelty import fit_novelty, novelty_threshold
+from lapweave.estimators.probabilities import ClassWeight, Reweighting, class_weights
 from lapweave.methods.learners._auto.model import AutoFit
-from lapweave.numerics.arrays import Array
+from lapweave.numerics.arrays import Array, Labels
+from lapweave.numerics.transforms import Chain
+from lapweave.selection.accuracy import estimate_accuracy
 
 
 class AutoClassifier(GraphClassifier):
@@ -16,6 +23,9 @@ class AutoClassifier(GraphClassifier):
     ----------
     exact : bool, default=False
         Use no approximation on large data, and raise an error if that cannot fit in memory.
+    class_weight : "balanced" or dict, default=None
+        Factors for the classes' probabilities, which favor a class in predictions. "balanced" makes
+        each class count the same, however rare it is. A class that a dict leaves out has weight 1.
 
     Attributes
     ----------
@@ -24,11 +34,24 @@ class AutoClassifier(GraphClassifier):
     transduction_ : ndarray of shape (n_samples,)
         The label of each fitted row. A given label is never changed.
     label_distributions_ : ndarray of shape (n_samples, n_classes)
-        Each fitted row's calibrated probability for each class.
+        Each fitted row's probability for each class. Without `class_weight`, it is calibrated.
     held_out_distributions_ : ndarray of shape (n_labeled, n_classes)
         The same for the labeled rows, in order, each predicted without its own label.
     estimated_accuracy_ : float
-        The cross-validated accuracy on the labeled rows, or NaN if they are too few.
+        The accuracy on the unlabeled rows, as judged by held-out labels, or NaN if they are too few.
+    accuracy_interval_ : tuple of two floats
+        A 90% interval for that accuracy. It is (0, 1) if the labels are too few.
+    estimated_recall_ : ndarray of shape (n_classes,)
+        The share of each class's held-out labels that are predicted right; NaN for a single label.
+    unseen_share_ : float
+        The estimated share of the unlabeled rows whose class has no label, if labels are random.
+    novelty_ : ndarray of shape (n_samples,)
+        How unlike every labeled class each row is, from 0 to 1: the share of those classes' rows
+        that would look more familiar. It is 0 for a labeled row.
+    novelty_threshold_ : float
+        The novelty from which a row counts as novel.
+    class_weight_ : ndarray of shape (n_classes,)
+        The factors that `class_weight` stands for.
     weights_ : dict of str to float
         The weight of each model in the blend, largest first.
     description_ : str
@@ -45,22 +68,62 @@ class AutoClassifier(GraphClassifier):
     ['b']
     """
 
-    def __init__(self, exact: bool = False) -> None:
+    def __init__(self, exact: bool = False, class_weight: ClassWeight = None) -> None:
         self.exact = exact
+        self.class_weight = class_weight
 
     def _method(self) -> tuple[str, Options]:
         return "auto", {"exact": self.exact}
 
-    def _keep(self, fit: Fit) -> None:
+    def _keep(self, fit: Fit, points: Points, y: Labels) -> None:
         assert isinstance(fit, AutoFit)
-        self.label_distributions_ = fit.scores
-        self.held_out_distributions_ = fit.held_out
+        P, held_out = fit.scores, fit.held_out
         self.weights_ = fit.weights
         self.description_ = str(fit.notes["chosen"])
-        self.estimated_accuracy_ = fit.estimated_accuracy
+        self.class_weight_ = class_weights(self.class_weight, self.classes_, P, y)
 
-    def predict_proba(self, X: MatrixLike) -> Array:
-        """Return calibrated class probabilities for new rows.
+        estimate = estimate_accuracy(points, y, P, held_out, self.class_weight_)
+        self.estimated_accuracy_ = estimate.accuracy
+        self.accuracy_interval_ = estimate.interval
+        self.estimated_recall_ = estimate.recall
+        self.unseen_share_ = estimate.unseen
+
+        self.novelty_, self._novelty = fit_novelty(points, y, P, held_out)
+        self.novelty_threshold_ = novelty_threshold(self.novelty_[y < 0])
+
+        if self.class_weight is not None:
+            reweighted = Reweighting(self.class_weight_)
+            fit.scores, held_out = reweighted(P), reweighted(held_out)
+            fit.extend = fit.extend and Chain((fit.extend, reweighted))
+        self.label_distributions_ = fit.scores
+        self.held_out_distributions_ = held_out
+
+    def _probabilities(self, scores: Array) -> Array:
+        return scores
+
+    def unweighted(self, probabilities: Array) -> Array:
+        """Take `class_weight` out of this model's probabilities, which makes them calibrated again.
+
+        Parameters
+        ----------
+        probabilities : ndarray of shape (n, n_classes)
+            Such as `label_distributions_`, or the result of `predict_proba`.
+
+        Returns
+        -------
+        ndarray of shape (n, n_classes)
+
+        Examples
+        --------
+        >>> from lapweave import AutoClassifier
+        >>> model = AutoClassifier(class_weight={1: 3}).fit([[0], [1], [8], [9]], [0, -1, -1, 1])
+        >>> model.unweighted([[0.25, 0.75]]).tolist()
+        [[0.5, 0.5]]
+        """
+        return Reweighting(1 / self.class_weight_)(np.asarray(probabilities))
+
+    def novelty(self, X: MatrixLike) -> Array:
+        """Say how unlike every labeled class new rows are, on the scale of `novelty_`.
 
         Parameters
         ----------
@@ -68,14 +131,17 @@ class AutoClassifier(GraphClassifier):
 
         Returns
         -------
-        ndarray of shape (n_new, n_classes)
-            The columns follow `classes_`, and each row sums to 1.
+        ndarray of shape (n_new,)
+            From 0 to 1. A row counts as novel from `novelty_threshold_` on.
 
         Examples
         --------
         >>> from lapweave import AutoClassifier
-        >>> model = AutoClassifier().fit([[0], [1], [8], [9]], [0, -1, -1, 1])
-        >>> (model.predict_proba([[0.5]]) > 0.5).tolist()
-        [[True, False]]
+        >>> X = [[x / 10 + 5 * (x % 2)] for x in range(20)]
+        >>> model = AutoClassifier().fit(X, [0, 1, -1, -1] * 5)
+        >>> (model.novelty([[0.5], [90.0]]) >= model.novelty_threshold_).tolist()
+        [False, True]
         """
-        return self._scores(X)
+        features = self._new_features(X)
+        assert self._extend is not None and self._novelty is not None
+        return self._novelty(features, self.unweighted(self._extend(features)))

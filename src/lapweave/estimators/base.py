@@ -17,8 +17,9 @@ from lapweave.core.options import Options
 from lapweave.core.points import Points
 from lapweave.estimators.functions import MatrixLike, as_points
 from lapweave.estimators.inputs import features_of
+from lapweave.estimators.probabilities import margin_probabilities, typical_margin
 from lapweave.estimators.subgraph import square_subgraph
-from lapweave.numerics.arrays import Array, Labels, as_features
+from lapweave.numerics.arrays import Array, Features, Labels, as_features
 
 
 def as_labels(y: ArrayLike) -> Array:
@@ -53,8 +54,8 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         """The name and options of the method that this estimator runs."""
         raise NotImplementedError
 
-    def _keep(self, fit: Fit) -> None:
-        """Set the fitted attributes that only a subclass has."""
+    def _keep(self, fit: Fit, points: Points, y: Labels) -> None:
+        """Set the fitted attributes that only a subclass has. It may adjust the fit's scores."""
 
     def fit(
         self, X: MatrixLike | Points | None, y: ArrayLike, graph: MatrixLike | None = None
@@ -98,18 +99,52 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
             raise InputError(f"inconsistent numbers of samples: {n} rows, {len(codes)} labels")
 
         (fit,) = method.fit(points, codes[None], checked(options, method.options))
-        self._keep(fit)
         self.unreached_ = fill_unreached_rows(fit, points.features, codes)
+        self._keep(fit, points, codes)
         self._extend = fit.extend
         self.scores_ = fit.scores
+        self._margin = typical_margin(fit.scores, codes)
         self.transduction_ = self.classes_[np.where(codes >= 0, codes, fit.scores.argmax(axis=1))]
         return self
 
-    def _scores(self, X: MatrixLike) -> Array:
+    def _new_features(self, X: MatrixLike) -> Features:
         check_is_fitted(self)
         if self._extend is None:
             raise InputError("a model fitted without features cannot predict; use `transduction_`")
-        return self._extend(as_features(features_of(self, X, fit=False)))
+        return as_features(features_of(self, X, fit=False))
+
+    def _scores(self, X: MatrixLike) -> Array:
+        features = self._new_features(X)
+        assert self._extend is not None
+        return self._extend(features)
+
+    def _probabilities(self, scores: Array) -> Array:
+        return margin_probabilities(scores, self._margin)
+
+    def predict_proba(self, X: MatrixLike) -> Array:
+        """Return class probabilities for new rows.
+
+        Those of `AutoClassifier` are calibrated on held-out labels. The other estimators only
+        rescale their scores, so that a row with the typical margin is about 80% sure.
+
+        Parameters
+        ----------
+        X : array-like, data frame or sparse matrix of shape (n_new, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_new, n_classes)
+            The columns follow `classes_`. Each row sums to 1, and is largest for the class that
+            `predict` gives.
+
+        Examples
+        --------
+        >>> from lapweave import TransductiveClassifier
+        >>> model = TransductiveClassifier(k=1).fit([[0], [1], [8], [9]], [0, -1, -1, 1])
+        >>> model.predict_proba([[1], [8]]).round(2).tolist()
+        [[0.8, 0.2], [0.2, 0.8]]
+        """
+        return self._probabilities(self._scores(X))
 
     def decision_function(self, X: MatrixLike) -> Array:
         """Score new rows for each class.

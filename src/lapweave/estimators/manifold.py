@@ -4,7 +4,9 @@ from typing import Any
 from lapweave._utils.errors import InputError, unknown
 from lapweave.core.fit import Fit
 from lapweave.core.options import Options
+from lapweave.core.points import Points
 from lapweave.estimators.base import GraphClassifier
+from lapweave.numerics.arrays import Labels
 
 LEARNERS = {"squared": "kls", "hinge": "svm", "logistic": "logistic"}
 
@@ -83,7 +85,7 @@ class ManifoldClassifier(GraphClassifier):
         options |= {"k": self.k} | (self.regularizer_params or {})
         return f"{self.regularizer}+{LEARNERS[self.loss]}", options
 
-    def _keep(self, fit: Fit) -> None:
+    def _keep(self, fit: Fit, points: Points, y: Labels) -> None:
         self.landmarks_ = int(fit.notes["landmarks"]) if "landmarks" in fit.notes else None
 
     def __sklearn_tags__(self) -> Any:

@@ -20,6 +20,7 @@ from lapweave.methods.learners._auto.stacking import stack
 from lapweave.numerics.arrays import Array, Features, Labels, blocks, one_hot
 from lapweave.numerics.neighbors.search import is_approximate
 from lapweave.numerics.transforms import Shift
+from lapweave.selection.accuracy import estimate_accuracy
 from lapweave.selection.folds import stacking_folds
 
 LEAN_FROM = 10_000
@@ -48,7 +49,7 @@ def fit_auto(
     X, copies = points.features, points.copies
     classes = int(y.max()) + 1
     if classes == 1 or len(copies) == 1:
-        return _label_shares(y, X is not None)
+        return _label_shares(points, y)
 
     # The models see each distinct row once, in order of content, so row order decides nothing.
     order = np.lexsort((y[y >= 0], copies.index[y >= 0]))
@@ -64,8 +65,6 @@ def fit_auto(
     blended, held_out = _fit_and_stack(models, rows, labels, landmarks)
 
     testable = np.bincount(labels)[labels] > 1  # a class's only label cannot be held out
-    right = held_out.argmax(axis=1) == labels
-    accuracy = float(right[testable].mean()) if testable.any() else np.nan
     factor = inverse_temperature(blended.scores, held_out[testable], labels[testable])
     terms = [(factor * blended.weights[name], term) for name, term in blended.scorers.items()]
     chosen = ", ".join(f"{share:.0%} {name}" for name, share in list(blended.weights.items())[:3])
@@ -74,27 +73,27 @@ def fit_auto(
     if X is None:  # a graph alone says nothing about a component without a label
         component = connected_components(points.edges, directed=False)[1]
         P[~np.isin(component, component[y >= 0])] = 0
+    held_out = softmax(factor * held_out, axis=1)[np.argsort(order)]
     return AutoFit(
         P,
         None if X is None else Probabilities(terms, classes),
-        {"estimated_accuracy": accuracy, "chosen": chosen, **approximations},
-        held_out=softmax(factor * held_out, axis=1)[np.argsort(order)],
+        {**estimate_accuracy(points, y, P, held_out).notes, "chosen": chosen, **approximations},
+        held_out=held_out,
         weights=blended.weights,
     )
 
 
-def _label_shares(y: Labels, has_features: bool) -> AutoFit:
+def _label_shares(points: Points, y: Labels) -> AutoFit:
     """With one class, or no two rows that differ, predict each class's share of the labels."""
     labels = y[y >= 0]
     shares = np.bincount(labels) / len(labels)
-    held_out = np.tile(shares, (len(labels), 1))
-    is_known = len(shares) > 1 and len(labels) > len(shares)
-    accuracy = float(shares.max()) if is_known else np.nan
+    P = np.tile(shares, (len(y), 1))
+    held_out = P[y >= 0]
     chosen = "the only class" if len(shares) == 1 else "the commonest class, as no feature varies"
     return AutoFit(
-        np.tile(shares, (len(y), 1)),
-        Probabilities([], len(shares), np.log(shares)) if has_features else None,
-        {"estimated_accuracy": accuracy, "chosen": chosen},
+        P,
+        None if points.features is None else Probabilities([], len(shares), np.log(shares)),
+        {**estimate_accuracy(points, y, P, held_out).notes, "chosen": chosen},
         held_out=held_out,
     )
 
