@@ -51,7 +51,7 @@ def test_rows_come_back_in_order_with_their_ids_and_labels_stay_text(cells):
     assert read("out-new.csv")["predicted"].tolist() == armored[::-1]
     assert sorted(map(int, filter(None, out["label_next"][30:]))) == list(range(1, 11))
     predict("out.csv --label predicted --features a --features b --output out.xlsx")
-    cell = openpyxl.load_workbook("out.xlsx").active.cell(2, out.shape[1] + 1)
+    cell = openpyxl.load_workbook("out.xlsx").active.cell(2, 8)
     assert (cell.value, cell.data_type) == ("=1+1", "s")
 
 
@@ -176,10 +176,11 @@ def test_features_that_say_nothing_make_no_label_look_wrong(varying, counts):
     X, y = np.ones((60, 2)), np.repeat([0, 1, -1], [*counts, 60 - sum(counts)])
     X[varying] = np.random.default_rng(0).normal(size=(60, 2))[varying]
     points = Points(X)
-    assert advice.suspects(points, y, fit_auto(points, y).held_out) == {}
+    fit = fit_auto(points, y)
+    assert advice.suspects(points, y, fit.scores, fit.held_out) == {}
 
 
 def test_a_model_that_misses_most_labels_accuses_none():
     y = np.arange(60) % 30
     held_out = np.eye(30)[np.where(y < 10, y, y - 1)]
-    assert advice.suspects(Points(y[:, None] * 1.0), y, held_out) == {}
+    assert advice.suspects(Points(y[:, None] * 1.0), y, held_out, held_out) == {}

@@ -1,14 +1,17 @@
 """Tables that are safe to open in a spreadsheet: text stays text, and never runs as a formula."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from lapweave._utils.errors import InputError
 from lapweave._utils.files import replacing
 
 FLOAT_FORMAT = "%.10g"
+WORKBOOK_LIMITS = {"rows": 2**20, "columns": 2**14, "characters in a cell": 2**15 - 1}
 FORMULA = re.compile(r"(?![-+]?[\d.,]+(?:[eE][-+]?\d+)?$)[-+=@\t\r]")
 
 
@@ -33,10 +36,31 @@ def as_written(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(**numbers)
 
 
+def require_workbook_fits(path: Path, columns: Sequence[Any], more_columns: int) -> None:
+    """Refuse columns of cells that an xlsx file cannot hold, below a header."""
+    texts = (cell for cells in columns if cells.dtype == object for cell in cells)
+    longest = max((len(cell) for cell in texts if isinstance(cell, str)), default=0)
+    sizes = len(columns[0]) + 1, len(columns) + more_columns, longest
+    for (what, limit), size in zip(WORKBOOK_LIMITS.items(), sizes, strict=True):
+        if size > limit:
+            raise InputError(
+                f"{path} would have {size:,} {what}, and an xlsx file holds {limit:,}; "
+                "write a .csv or .parquet file instead"
+            )
+
+
 def write_workbook(table: pd.DataFrame, path: Path) -> None:
-    settings = {"options": {"strings_to_formulas": False, "strings_to_urls": False}}
-    with replacing(path) as scratch:
-        table.to_excel(scratch, index=False, engine="xlsxwriter", engine_kwargs=settings)
+    """Each cell is written by its type, since xlsxwriter would take some text for formulas."""
+    from xlsxwriter import Workbook
+
+    with replacing(path) as scratch, Workbook(scratch) as book:
+        sheet = book.add_worksheet()
+        for column, (name, cells) in enumerate(table.items()):
+            for row, cell in enumerate([name, *cells.tolist()]):
+                if isinstance(cell, str) and cell:
+                    sheet.write_string(row, column, cell)
+                elif not pd.isna(cell):
+                    sheet.write(row, column, cell)
 
 
 def read_csv(path: Path, text: tuple[str, ...]) -> pd.DataFrame:
@@ -52,8 +76,7 @@ def read_csv(path: Path, text: tuple[str, ...]) -> pd.DataFrame:
 
 
 def _mapped(table: pd.DataFrame, change: Any) -> pd.DataFrame:
-    table = table.rename(columns=change)
-    for place, dtype in enumerate(table.dtypes):
-        if not pd.api.types.is_numeric_dtype(dtype):
-            table.isetitem(place, table.iloc[:, place].map(change))
-    return table
+    is_numeric = pd.api.types.is_numeric_dtype
+    columns = [cells if is_numeric(cells) else cells.map(change) for _, cells in table.items()]
+    mapped = pd.DataFrame(dict(enumerate(columns)), table.index)
+    return mapped.set_axis(table.columns.map(change), axis=1)

@@ -36,6 +36,12 @@ def predict(
         Path | None, Option(help="The file for --new's labels; OUTPUT-new by default.")
     ] = None,
     picture: Annotated[Path | None, Option("--map", help="Draw a 2-D map to this file.")] = None,
+    balanced: Annotated[
+        bool, Option("--balanced", help="Count each class the same, to find more of a rare one.")
+    ] = False,
+    probabilities: Annotated[
+        bool, Option("--probabilities", help="Add a column for each class's probability.")
+    ] = False,
 ) -> None:
     """Label your data from a few labels, with nothing to tune."""
     from lapweave.data.io.dispatch import source_of
@@ -62,5 +68,7 @@ def predict(
     given = {key: value for key, value in given.items() if value}
     spec = DatasetSpec(**source_of(data), header=header, **given)
     more = (new, new_output or output.with_stem(f"{output.stem}-new")) if new else None
-    for line in predict(spec, output, more, picture):
+    for line in predict(
+        spec, output, more, picture, balanced=balanced, probabilities=probabilities
+    ):
         print(line)

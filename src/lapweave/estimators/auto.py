@@ -38,7 +38,7 @@ class AutoClassifier(GraphClassifier):
     held_out_distributions_ : ndarray of shape (n_labeled, n_classes)
         The same for the labeled rows, in order, each predicted without its own label.
     estimated_accuracy_ : float
-        The accuracy on the unlabeled rows, as judged by held-out labels, or NaN if they are too few.
+        The accuracy on the unlabeled rows, judged by held-out labels, or NaN if they are too few.
     accuracy_interval_ : tuple of two floats
         A 90% interval for that accuracy. It is (0, 1) if the labels are too few.
     estimated_recall_ : ndarray of shape (n_classes,)

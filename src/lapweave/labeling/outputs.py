@@ -1,19 +1,13 @@
-"""What `lapweave predict` writes."""
+"""The files that `lapweave predict` writes: where they may go, writing all or none, and the map."""
 
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any
 
-import duckdb
 import numpy as np
-import pandas as pd
 
 from lapweave._utils.errors import InputError
 from lapweave._utils.files import files_at_risk, replacing
-from lapweave._utils.spreadsheets import write_csv, write_workbook
-from lapweave._utils.text import normalized
-from lapweave.data.dataset import Items
 from lapweave.data.io.listing import files_under
 from lapweave.numerics.arrays import Features, Labels
 
@@ -65,36 +59,6 @@ def write_all(writers: dict[Path, Callable[[Path], None]]) -> None:
             with suppress(OSError):  # it was never made, or another program has used it since
                 folder.rmdir()
         raise
-
-
-def write_rows(items: Items, added: dict[str, Any], path: Path) -> None:
-    """Write the input's rows in order, with the `added` columns renamed where a name is taken."""
-    if items.table:
-        frame = pd.DataFrame(items.table.cells.astype(object), columns=items.table.names)
-    else:
-        id_name = "id" if items.kind == "rows" else "file"
-        frame = pd.DataFrame({id_name: items.ids, "label": [name or "" for name in items.labels]})
-    taken = set(map(normalized, frame.columns))
-    for name, values in added.items():
-        while normalized(name) in taken:
-            name += "_new"
-        frame.insert(frame.shape[1], name, values)
-    if path.suffix.lower() in (".xlsx", ".parquet"):
-        # These formats have types, so the features go back as numbers, and all else as text.
-        for column, values in (items.numeric_columns() if items.table else {}).items():
-            frame.isetitem(column, values)
-        (write_workbook if path.suffix.lower() == ".xlsx" else _write_parquet)(frame, path)
-    elif path.suffix.lower() == ".tsv":
-        write_csv(frame, path, sep="\t")
-    elif items.table and items.table.delimiter == ";":
-        write_csv(frame, path, sep=";", decimal=",")
-    else:
-        write_csv(frame, path)
-
-
-def _write_parquet(frame: pd.DataFrame, path: Path) -> None:
-    with duckdb.connect() as database:
-        database.from_df(frame).write_parquet(str(path))
 
 
 def draw_map(X: Features, y: Labels, predicted: Labels, classes: list[str], path: Path) -> None:

@@ -69,15 +69,16 @@ def estimate_accuracy(
 
     confidence = _decisions(P, class_weights)[1][points.copies.first[unlabeled]]
     confidence = confidence if len(unlabeled) else stated[evidence > 0]
-    unseen = _unseen_chances(points, labeled, is_alone, unlabeled)
-    cautious = np.mean(_recalibrated(confidence, stated, hits, evidence) * (1 - unseen))
+    chances = _unseen_chances(points, labeled, is_alone, unlabeled)
+    cautious = np.mean(_recalibrated(confidence, stated, hits, evidence) * (1 - chances))
     hopeful = 1 - (1 - cautious) ** _quota_gain(counts)
 
-    trials = _effective_trials(cautious, evidence.sum(), counts, len(unlabeled), np.mean(unseen))
+    unseen = float(np.mean(chances))
+    trials = _effective_trials(cautious, evidence.sum(), counts, len(unlabeled), unseen)
     low, high = wilson_interval(cautious, trials)[0], wilson_interval(hopeful, trials)[1]
-    if np.sum(evidence * ~hits) <= 1 and not np.any(unseen):  # one miss may be a row like no other
+    if np.sum(evidence * ~hits) <= 1 and not unseen:  # one miss may be a row like no other
         high = 1.0
-    return Estimate(float(cautious + hopeful) / 2, (low, high), recall, float(np.mean(unseen)))
+    return Estimate(float(cautious + hopeful) / 2, (low, high), recall, unseen)
 
 
 def is_quota(counts: Array) -> bool:

@@ -1,13 +1,64 @@
-"""Recognizing the columns that `lapweave predict` added to a table, which are never features."""
+"""Recognizing the columns that `lapweave predict` added to a table, which are never features.
 
+A user may delete some, move them, or have columns of the same names. In that case `predict` added
+"_new" to the name of its own, so of two with one name, the later is the added one.
+"""
+
+import re
 from collections.abc import Sequence
 
 from lapweave._utils.text import normalized
 
-ADDED = ("predicted", "confidence", "unreached", "suspect", "label_next")
+# In the order in which they are written. A probability's name goes on with that of its class.
+ADDED = (
+    "predicted",
+    "confidence",
+    "unreached",
+    "suspect",
+    "label next",
+    "novelty",
+    "novel",
+    "probability",
+)
+RENAMED = "_new"
+NAME = re.compile(rf"({'|'.join(ADDED[:-1])})(?: new)*|(probability)(?: .*)")
+
+
+def added_name(name: str) -> str | None:
+    """The one of `ADDED` that this could be the name of."""
+    match = NAME.fullmatch(normalized(name))
+    return match and (match[1] or match[2])
 
 
 def added_columns(names: Sequence[str]) -> list[int]:
-    """Their positions. One such name alone is a column of the user's own."""
-    found = [i for i, name in enumerate(names) if normalized(name) in map(normalized, ADDED)]
-    return found if len(found) == len(ADDED) else []
+    """Their positions. A name that a user might well choose does not count if it stands alone."""
+    found = _last_added(names)
+    rest = sorted(set(range(len(names))) - set(found))
+    # Those of an earlier run are still there if it was not certain that they could be replaced.
+    earlier = added_columns([names[i] for i in rest]) if found else []
+    return sorted([*found, *(rest[i] for i in earlier)])
+
+
+def _last_added(names: Sequence[str]) -> list[int]:
+    kinds = {i: kind for i, name in enumerate(names) if (kind := added_name(name))}
+    last = {kind: i for i, kind in kinds.items()}
+    runs: list[list[int]] = []  # of neighboring columns that are in the order of `ADDED`
+    for i, kind in kinds.items():
+        if i == last[kind] or kind == "probability":
+            follows = runs and runs[-1][-1] == i - 1
+            if follows and ADDED.index(kinds[i - 1]) <= ADDED.index(kind):
+                runs[-1].append(i)
+            else:
+                runs.append([i])
+
+    def is_evident(run: list[int]) -> bool:
+        present = {kinds[i] for i in run}
+        after = len(names) - 1 - run[-1]
+        is_lone_prediction = present == {"predicted"} and not after
+        is_final_pair = len(present) == 2 and after <= 1  # the user may have added a label column
+        return "label next" in present or len(present) > 2 or is_final_pair or is_lone_prediction
+
+    found = {i for run in runs if is_evident(run) for i in run}
+    if (found or "unreached" in last) and "predicted" in last:  # columns were put in between
+        found |= {i for run in runs for i in run if i >= last["predicted"]}
+    return sorted(found)

@@ -89,11 +89,14 @@ def _label_shares(points: Points, y: Labels) -> AutoFit:
     shares = np.bincount(labels) / len(labels)
     P = np.tile(shares, (len(y), 1))
     held_out = P[y >= 0]
+    notes = estimate_accuracy(points, y, P, held_out).notes
+    if np.isfinite(notes["estimated_accuracy"]):
+        notes["estimated_accuracy"] = float(shares.max())  # no row is harder than another
     chosen = "the only class" if len(shares) == 1 else "the commonest class, as no feature varies"
     return AutoFit(
         P,
         None if points.features is None else Probabilities([], len(shares), np.log(shares)),
-        {**estimate_accuracy(points, y, P, held_out).notes, "chosen": chosen},
+        {**notes, "chosen": chosen},
         held_out=held_out,
     )
 

@@ -1,0 +1,72 @@
+"""Which columns of an input are an earlier run's, and may be replaced.
+
+Their names are enough to keep them out of the features. To be overwritten, they must also hold what
+`predict` writes, since they might be the results of another program.
+"""
+
+import numpy as np
+
+from lapweave._utils.spreadsheets import unarmored
+from lapweave._utils.text import as_number
+from lapweave.data.dataset import Items
+from lapweave.data.io.added_columns import added_columns, added_name
+from lapweave.numerics.arrays import Array
+
+UNMISTAKABLE = {"unreached", "label next", "novel"}
+LEAST_AGREEMENT = 0.9
+
+
+def unused_columns(items: Items, roles: list[str]) -> list[int]:
+    """The columns that are named like added ones, and are neither features nor among `roles`."""
+    if not (table := items.table):
+        return []
+    used = {*items.feature_positions, *(table.index(name) for name in roles if table.has(name))}
+    return [i for i in added_columns(table.names) if i not in used]
+
+
+def replaceable(items: Items, columns: list[int]) -> list[int]:
+    """Those of the `columns` that an earlier run wrote."""
+    if not (table := items.table):
+        return []
+    last = {added_name(table.names[i]): i for i in columns}
+    cells = {kind: table.strings(i) for kind, i in last.items()}
+    if UNMISTAKABLE.isdisjoint(last) and not _echo_the_labels(items, cells):
+        return []
+    return [
+        i
+        for i in columns
+        if (kind := added_name(table.names[i])) == "probability" or i == last[kind]
+        if _could_be(kind, table.strings(i), items)
+    ]
+
+
+def _echo_the_labels(items: Items, cells: dict[str | None, list[str]]) -> bool:
+    """Whether labels recur in these columns as given ones do: as predictions of confidence 1."""
+    labels = np.array(items.labels, object)
+    were_given = labels.astype(bool)
+    if "confidence" in cells:
+        were_given &= _numbers(cells["confidence"]) == 1
+    predicted = (
+        np.array(list(map(unarmored, cells["predicted"]))) if "predicted" in cells else labels
+    )
+    return were_given.sum() > 1 and np.mean((predicted == labels)[were_given]) >= LEAST_AGREEMENT
+
+
+def _could_be(kind: str | None, cells: list[str], items: Items) -> bool:
+    """Whether the cells fit the name, even after a spreadsheet has saved them in its language."""
+    filled = list(filter(None, cells))
+    if kind in ("unreached", "novel"):
+        return len(set(filled)) <= 2
+    if kind == "label next":
+        return bool(np.isfinite(_numbers(filled)).all())
+    if kind == "suspect":
+        return 2 * len(filled) <= len(cells)
+    if kind == "predicted":
+        return len(set(filled)) <= 2 * len(set(items.labels)) or not any(items.labels)
+    return bool((abs(_numbers(filled) - 0.5) <= 0.5).all())
+
+
+def _numbers(cells: list[str]) -> Array:
+    """With either decimal mark, and as a spreadsheet may show them in percent."""
+    values = [as_number(cell.replace(",", ".").rstrip("%")) for cell in cells]
+    return np.array(values) / [100 if cell.endswith("%") else 1 for cell in cells]

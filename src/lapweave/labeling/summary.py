@@ -1,0 +1,91 @@
+"""What `lapweave predict` tells the user about a fit, in a few plain lines."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from lapweave.data.dataset import Items
+from lapweave.estimators.auto import AutoClassifier
+from lapweave.labeling.answers import Advice, Answers
+from lapweave.numerics.arrays import Array, Labels
+from lapweave.selection.accuracy import is_quota
+
+LISTED_CLASSES = 10
+LISTED_OF_MANY_CLASSES = 5
+LISTED_SUSPECTS = 10
+NOVEL_SHARE = 0.03  # most data has some outliers; only more than these suggest a missing class
+UNSEEN_SHARE = 0.05
+RARE = 0.5  # a class with less than this share of the largest one's labels
+
+
+def on_accuracy(model: AutoClassifier, y: Labels, classes: list[str]) -> Iterator[str]:
+    if np.isnan(model.estimated_accuracy_):
+        yield "Estimated accuracy: unknown; label at least two different rows of each class."
+        return
+    low, high = model.accuracy_interval_
+    counts = np.bincount(y[y >= 0])
+    # Equal numbers of labels say nothing about the classes' sizes, but the predictions may.
+    sizes = model.unweighted(model.label_distributions_).sum(axis=0) if is_quota(counts) else counts
+    baseline = sizes.max() / sizes.sum()
+    yield (
+        f"Estimated accuracy: {model.estimated_accuracy_:.0%} "
+        f"(90% interval: {np.floor(100 * low):.0f}% to {np.ceil(100 * high):.0f}%). "
+        f"Always guessing {classes[sizes.argmax()]} would score about {baseline:.0%}"
+        + (", which may be as good." if low <= baseline else ".")
+    )
+    if is_quota(counts):
+        yield "The classes have about equally many labels; these figures assume equal sizes too."
+    if model.unseen_share_ >= UNSEEN_SHARE:
+        yield (
+            f"Some classes have one label, so others may have none. The estimate counts "
+            f"{model.unseen_share_:.0%} of the rows as wrong for that."
+        )
+
+
+def on_classes(model: AutoClassifier, y: Labels, classes: list[str]) -> Iterator[str]:
+    """A table of the classes, or of the hardest ones, and a warning if a rare one is missed."""
+    counts, recall = np.bincount(y[y >= 0]), model.estimated_recall_
+    predicted = np.bincount(model.transduction_[y < 0], minlength=len(classes))
+    shown = list(range(len(classes)))
+    if len(classes) > LISTED_CLASSES:
+        shown = np.lexsort((-counts, recall))[:LISTED_OF_MANY_CLASSES].tolist()
+        yield (
+            f"Each class is predicted for {predicted.min():,} to {predicted.max():,} rows. "
+            f"The {len(shown)} with the lowest recall:"
+        )
+    width = max(len("class"), *(len(classes[i]) for i in shown))
+    yield f"  {'class':{width}}  labeled  predicted  estimated recall"
+    for i in shown:
+        found = "unknown" if np.isnan(recall[i]) else f"{recall[i]:.0%}"
+        yield f"  {classes[i]:{width}}  {counts[i]:7,}  {predicted[i]:9,}  {found:>16}"
+    is_missed = (counts < RARE * counts.max()) & (recall < 0.5)
+    if len(classes) <= LISTED_CLASSES and is_missed.any():
+        names = " and ".join(classes[i] for i in np.flatnonzero(is_missed).tolist())
+        remedy = "" if model.class_weight else ", or use --balanced to find more at some cost"
+        yield f"Most rows of {names} are probably missed. Label more of them{remedy}."
+
+
+def on_novelty(is_novel: Array, rows: str) -> Iterator[str]:
+    """`rows` says what these rows are, as in "new rows"."""
+    if is_novel.sum() > NOVEL_SHARE * len(is_novel):
+        yield (
+            f"Unlike every labeled class: {is_novel.sum():,} of the {len(is_novel):,} {rows}. "
+            "A class may be missing; see `novel`."
+        )
+
+
+def on_rows(
+    items: Items, y: Labels, classes: list[str], answers: Answers, advice: Advice
+) -> Iterator[str]:
+    yield from on_novelty(answers.is_novel[y < 0], "unlabeled rows")
+    if count := advice.unreached.sum():
+        yield f"No chain of neighbors joins {count:,} rows to a label; see `unreached`."
+    doubts = [
+        f"{items.name(row)} ({classes[y[row]]}, looks like {classes[likelier]})"
+        for row, likelier in advice.suspects.items()
+    ]
+    if doubts:
+        more = ", …" if len(doubts) > LISTED_SUSPECTS else ""
+        yield f"Labels that look wrong: {', '.join(doubts[:LISTED_SUSPECTS])}{more}"
+    if advice.label_next:
+        yield f"Most worth labeling next: {', '.join(map(items.name, advice.label_next))}"
