@@ -55,7 +55,8 @@ def _last_added(names: Sequence[str]) -> list[int]:
         present = {kinds[i] for i in run}
         after = len(names) - 1 - run[-1]
         is_lone_prediction = present == {"predicted"} and not after
-        is_final_pair = len(present) == 2 and after <= 1  # the user may have added a label column
+        is_pair = len(present) == 2 and not present.isdisjoint(["predicted", "unreached", "novel"])
+        is_final_pair = is_pair and after <= 1  # the user may have added a column for labels
         return "label next" in present or len(present) > 2 or is_final_pair or is_lone_prediction
 
     found = {i for run in runs if is_evident(run) for i in run}
