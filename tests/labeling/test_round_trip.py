@@ -125,8 +125,8 @@ def test_a_rare_class_that_is_missed_does_not_hide_behind_the_accuracy(in_tmp):
     noise = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 3)), columns=list("abc"))
     noise.assign(label=labels).to_csv("in.csv", index=False)
     said = predict("in.csv", "out.csv")
-    assert "Always guessing stays would score about 90%, which may be as good." in said
-    assert "Most rows of leaves are probably missed" in said and "look wrong" not in said
+    assert "Always guessing 'stays' would score about 90%, which may be as good." in said
+    assert "Most rows of 'leaves' are probably missed" in said and "look wrong" not in said
     predict("in.csv", "balanced.csv", balanced=True)
     plain, balanced = (pd.read_csv(name)[30:] for name in ("out.csv", "balanced.csv"))
     leaving = balanced[balanced["predicted"] == "leaves"]

@@ -25,7 +25,7 @@ def suspects(points: Points, y: Labels, P: Array, held_out: Array) -> dict[int, 
     """The rows whose labels look wrong, worst first, each with its likelier class.
 
     `P` has every row's class probabilities, and `held_out` each labeled row's without its label.
-    A label is doubted if the other labels of its class are mostly recognized, and its row is an
+    A label is doubted if three in four of the others in its class are recognized, and its row is an
     ordinary member of another class, which is much likelier even were the two equally common.
     """
     rows = np.flatnonzero(y >= 0)
@@ -36,7 +36,7 @@ def suspects(points: Points, y: Labels, P: Array, held_out: Array) -> dict[int, 
     if not _is_credible(best[judged], labels[judged]):
         return {}
     recognized = np.bincount(labels, best == labels)[labels]
-    is_known = (recognized >= LEAST_RECOGNIZED) & (3 * recognized >= 2 * (counts[labels] - 1))
+    is_known = (recognized >= LEAST_RECOGNIZED) & (4 * recognized >= 3 * (counts[labels] - 1))
     own = held_out[np.arange(len(rows)), labels]
     rarity = np.maximum(counts[best] / counts[labels], 1)
     # Among many classes, each has a small probability, and some rival leads it by far.

@@ -30,11 +30,11 @@ def on_accuracy(model: AutoClassifier, y: Labels, classes: list[str]) -> Iterato
     yield (
         f"Estimated accuracy: {model.estimated_accuracy_:.0%} "
         f"(90% interval: {np.floor(100 * low):.0f}% to {np.ceil(100 * high):.0f}%). "
-        f"Always guessing {classes[sizes.argmax()]} would score about {baseline:.0%}"
+        f"Always guessing {classes[sizes.argmax()]!r} would score about {baseline:.0%}"
         + (", which may be as good." if low <= baseline else ".")
     )
     if is_quota(counts):
-        yield "The classes have about equally many labels; these figures assume equal sizes too."
+        yield "The classes have about equally many labels. If their sizes differ, this may be off."
     if model.unseen_share_ >= UNSEEN_SHARE:
         yield (
             f"Some classes have one label, so others may have none. The estimate counts "
@@ -60,7 +60,7 @@ def on_classes(model: AutoClassifier, y: Labels, classes: list[str]) -> Iterator
         yield f"  {classes[i]:{width}}  {counts[i]:7,}  {predicted[i]:9,}  {found:>16}"
     is_missed = (counts < RARE * counts.max()) & (recall < 0.5)
     if len(classes) <= LISTED_CLASSES and is_missed.any():
-        names = " and ".join(classes[i] for i in np.flatnonzero(is_missed).tolist())
+        names = " and ".join(repr(classes[i]) for i in np.flatnonzero(is_missed).tolist())
         remedy = "" if model.class_weight else ", or use --balanced to find more at some cost"
         yield f"Most rows of {names} are probably missed. Label more of them{remedy}."
 
