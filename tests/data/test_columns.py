@@ -169,7 +169,10 @@ def test_a_column_that_cannot_be_read_safely_gets_a_message(cells, message):
         ([f"这个包裹晚了{i}天才送到" for i in range(N)], "text"),
         ([f"A Study Of Graphs With {i} Many Edges" for i in range(N)], "text"),
         ([f"Smith{i}, Mr. John Paul" for i in range(N)], "id"),
-        ([f"scans/{i}.png" for i in range(N)], "id"),
+        ([f"my {WORDS[i % 10]} scans/page {i}.png" for i in range(N)], "id"),
+        ([f"test sample {i}" for i in range(N)], "id"),
+        ([f"{WORDS[i % 10].title()} {WORDS[i // 10]}" for i in range(N)], "text"),
+        (["0", "0", "0", "low", "high"], "category"),
         ([f"(555) 123-{1000 + i}" for i in range(N)], "id"),
         ([f"T{i // 2}" if i % 3 == 0 else str(i // 2) for i in range(N)], "category"),
     ],
@@ -216,6 +219,12 @@ def test_a_useless_column_is_named_and_leaves_numbers_as_they_are(X, name, cells
     data, encoder = load(pd.DataFrame(X).add_prefix("x").assign(**{name: np.resize(cells, N)}))
     np.testing.assert_array_equal(data.X, X)
     assert note in " ".join(encoder.notes)
+
+
+def test_rare_categories_share_a_place_and_are_mentioned_if_they_are_most_rows():
+    data, encoder = load({"x": ["common"] * 20 + [f"T{i // 2}" for i in range(40)]})
+    assert data.X.ravel().tolist() == [1] * 20 + [0] * 40
+    assert "Most values are rare" in encoder.notes[-1]
 
 
 def test_a_stray_remark_among_numbers_is_named_and_changes_only_its_cell(X):

@@ -54,7 +54,7 @@ def is_day_first(
         raise InputError(
             f"{table.place_of(doubtful, column)}: {doubtful!r} could have the day or the month "
             "first; write dates as 2024-12-31, or "
-            + table.how_to_state(column, "date-dmy", "date-mdy")
+            + table.how_to_state(column, "date-dmy", "date-mdy", "category")
         )
     return next(iter(proofs), known)
 

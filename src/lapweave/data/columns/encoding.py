@@ -59,9 +59,17 @@ class ColumnEncoder:
 
     @property
     def cautions(self) -> list[str]:
-        names = [repr(block.name) for block in self.blocks if block.start == block.stop]
-        opening = "Left out, since their values are all alike or all rare"
-        return [f"{opening}: {listed(names)}."] if names else []
+        unused, mostly_rare = [], []
+        for column, step in zip(self.columns, self.steps, strict=True):
+            if not step.width:
+                unused.append(repr(column.name))
+            elif isinstance(step, Category) and step.rare_share > 0.5:
+                mostly_rare.append(repr(column.name))
+        findings = {
+            "Left out, since their values are all alike or all rare": unused,
+            "Most values are rare, and those count as one category, in": mostly_rare,
+        }
+        return [f"{opening}: {listed(names)}." for opening, names in findings.items() if names]
 
 
 def fit_columns(parsed: Parsed) -> ColumnEncoder:

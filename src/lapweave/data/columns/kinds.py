@@ -21,6 +21,7 @@ BOOLEANS = dict.fromkeys([*TRUE, "t", "y", "1"], 1.0) | dict.fromkeys([*FALSE, "
 REMARKS_NAME = re.compile(r"(.* )?(remark|note|comment|memo)s?")
 # Chinese, Japanese and Thai have no spaces, so there two characters count as a word.
 WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]{1,2}|\S+")
+FILE_NAME = re.compile(r".*\S\.[A-Za-z]\w{1,3}")
 FEW_REMARKS = 5  # so many different words, such as "refused", leave a column one of numbers
 FEW_CATEGORIES = 12
 SAMPLE = 1000  # texts whose words are counted
@@ -79,7 +80,7 @@ def _as_numbers(
                 f"{table.place_of(other, column)}: {other!r} is not in the same unit as "
                 f"{min(numbers)!r}; use one unit, or {table.how_to_state(column, 'category', 'id')}"
             )
-    few_remarks = len(present) - len(numbers) <= FEW_REMARKS
+    few_remarks = len(present) - len(numbers) <= min(FEW_REMARKS, max(1, len(numbers) - 1))
     if share >= 0.9 or (few_remarks and (share > 0.5 or len(numbers) > FEW_CATEGORIES)):
         return "number"
     return "codes" if share >= 0.5 else None
@@ -101,5 +102,9 @@ def _are_sentences(cells: Iterable[str]) -> bool:
     texts = sorted(cells)
     texts = texts[:: 1 + len(texts) // SAMPLE]
     words = [word for text in texts for word in WORD.findall(text) if any(map(str.isalpha, word))]
+    length = len(words) / len(texts)
+    is_numbering = len(texts) > 1 and len({re.sub(r"\d+", "", text) for text in texts}) == 1
+    if (is_numbering and length < 4) or all(map(FILE_NAME.fullmatch, texts)):
+        return False  # such as "test sample 12" and "my cats/photo 3.jpg"
     uncapitalized = sum(word[0].isalpha() and not word[0].isupper() for word in words)
-    return len(words) >= 6 * len(texts) or uncapitalized >= 1.5 * len(texts)
+    return length >= 5 or (length >= 2 and uncapitalized >= len(texts))

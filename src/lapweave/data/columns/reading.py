@@ -97,7 +97,11 @@ def _numeric_ids(
 ) -> list[int]:
     """A first column that counts the rows, and serial numbers unless their name says otherwise."""
     plain = {i: values for i in guessed if (values := cells[i].plain) is not None}
-    plain = {i: values for i, values in plain.items() if found[i] == "number"}
+    plain = {
+        i: values
+        for i, values in plain.items()
+        if found[i] == "number" and np.isfinite(values).all()
+    }
     counters = []
     if 0 in plain and any((c.cells != c.cells[0]).any() for i, c in cells.items() if i):
         in_runs = not table.has_header and ids.counts_in_runs(plain[0])
@@ -121,6 +125,11 @@ def _parsed(
     is_new: bool,
 ) -> Parsed:
     pairs = list(zip(positions, columns, strict=True))
+    for i, column in pairs:
+        if cells[i].cells.ndim == 2 and column.kind != "vector":
+            raise InputError(
+                f"{table.place(0, i)}: a vector, in a column of the kind {column.kind}"
+            )
     numeric = {i: cells[i] for i, column in pairs if column.kind == "number"}
     earlier = {i: column.decimal for i, column in pairs if column.delimiter == table.delimiter}
     marks = decimal_marks(table, numeric, earlier)

@@ -74,9 +74,11 @@ class Number:
     def fit(cls, values: Array) -> Self:
         known = _known(values)
         median = _middle(known)
-        # The quartiles of a normal distribution are 1.349 deviations apart.
+        # A normal distribution's quartiles are 1.349 deviations apart, and its mean distance from
+        # the median is 0.798 deviations. The latter serves where most values are equal.
         quartiles = known[len(known) // 4], known[-1 - len(known) // 4]
-        spread = float((quartiles[1] - quartiles[0]) / 1.349 or known.std()) or 1.0
+        spread = float((quartiles[1] - quartiles[0]) / 1.349 or abs(known - median).mean() / 0.798)
+        spread = spread or 1.0
         deviation = np.arcsinh((known - median) / (TAILS * spread)).std()
         factor = float(1 / deviation) if known[0] < known[-1] else 0.0
         gaps = int(np.isnan(values).sum())
@@ -97,6 +99,7 @@ class Category:
     """A feature for each common category. A rare or new one has none, so all those are alike."""
 
     names: tuple[str, ...]  # the empty one stands for a missing cell
+    rare_share: float  # of the fitted rows
     entries: ClassVar[int] = 1  # that are not zero, in a row
 
     @classmethod
@@ -106,7 +109,8 @@ class Category:
             name for name, n in counts.items() if _enough_rows(len(values)) <= n < len(values)
         ]
         common.sort(key=lambda name: (-counts[name], name))
-        return cls(tuple(common[:MOST_CATEGORIES]))
+        names = tuple(common[:MOST_CATEGORIES])
+        return cls(names, 1 - sum(counts[name] for name in names) / len(values))
 
     @property
     def width(self) -> int:
