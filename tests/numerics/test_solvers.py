@@ -9,7 +9,7 @@ from sklearn.datasets import load_digits, make_moons
 
 from lapweave import build_matrix
 from lapweave._utils.errors import InputError
-from lapweave.numerics.solvers import direct, iterative, solve
+from lapweave.numerics.solvers import aggregation, direct, iterative, packing, solve
 from lapweave.numerics.solvers.system import NotConverged, Sources, System
 from lapweave.numerics.weights import laplacian
 
@@ -85,7 +85,8 @@ def patient(monkeypatch):
 )
 def test_the_iteration_alone_solves_ordinary_matrices(name, options, labeled, patient):
     solution = checked(build_matrix(name, DIGITS, **{"k": 6} | options), splits(DIGIT, labeled))
-    assert (solution.solver, solution.clusters, solution.faint) == ("iteration", 0, 0)
+    assert (solution.solver, solution.faint) == ("iteration", 0)
+    assert bool(solution.aggregates) == (labeled == 1)
 
 
 def test_an_ordinary_graph_is_iterated_on_and_accurate_without_refinement():
@@ -168,25 +169,58 @@ def moons():
 def test_a_large_graph_with_outliers_and_an_island_uses_the_coarse_level(name, moons, patient):
     solution = checked(build_matrix(name, moons[0]), moons[1])
     assert solution.solver == "iteration"
-    assert solution.clusters > 100
+    assert solution.aggregates > 100
     assert solution.faint <= 40
 
 
 def test_the_coarse_level_saves_iterations(moons, monkeypatch):
     labels = np.ascontiguousarray(moons[1].T, np.int32)
-    problem = Sources(labels, 1e4 * np.eye(2), 1e4), 150
+    problem = Sources(labels, 1e4 * np.eye(2), 1e4), 60
     L = build_matrix("lap", moons[0])
-    assert iterative.iterate(System(L, 1e-6), *problem).clusters > 100
-    monkeypatch.setattr("lapweave.numerics.solvers.preconditioner.WORTHWHILE_FROM", np.inf)
-    with pytest.raises(NotConverged, match="in 150 iterations"):
+    assert iterative.iterate(System(L, 1e-6), *problem).aggregates > 100
+    monkeypatch.setattr(packing, "LARGE", np.inf)
+    monkeypatch.setattr(packing, "FEW_LABELED", 0)
+    with pytest.raises(NotConverged, match="in 60 iterations"):
         iterative.iterate(System(L, 1e-6), *problem)
+
+
+def test_many_weakly_tied_groups_cost_few_iterations():
+    """Each group is an eigenvector with a tiny eigenvalue, and these span four decades."""
+    rng = np.random.default_rng(0)
+    ties = [(rng.integers(2000), 2000 + 6 * i, 10 ** rng.uniform(-5, -1)) for i in range(400)]
+    L = joined([cloud(2000), *[1 - np.eye(6)] * 400], ties)
+    labels = np.r_[np.arange(20) % 2, np.full(4380, -1)].astype(np.int32)[:, None]
+    solution = iterative.iterate(System(L, 1e-6), Sources(labels, 1e4 * np.eye(2), 1e4), 30)
+    u = np.where(labels[:, 0] >= 0, 1e4, 1e-6)
+    exact = plain_solve(L + sparse.diags_array(u), 1e4 * (labels == np.arange(2)))
+    assert_agree(solution.scores[:, 0], exact, accuracy=1e-3)
+
+
+@pytest.mark.parametrize("name", ["lap", "nlap", "tcpa"])
+def test_each_coarse_level_holds_its_galerkin_matrix(name):
+    L = build_matrix(name, DIGITS)
+    hierarchy = aggregation.coarsen(L)
+    assert sorted(hierarchy.order) == list(range(len(DIGITS)))
+    Z = np.diag(hierarchy.smooth)[:, hierarchy.order]
+    for parent, diagonal in zip(hierarchy.parents, hierarchy.diagonals, strict=True):
+        assert 2 * len(diagonal) <= len(parent) + 1
+        Z = Z @ np.eye(len(diagonal))[parent]
+        np.testing.assert_allclose(diagonal, np.diag(Z.T @ (L @ Z)), atol=1e-9)
+    np.testing.assert_allclose(hierarchy.top, Z.T @ (L @ Z), atol=1e-9)
+
+
+@pytest.mark.parametrize("weight", [1e2, 1e4, 1e9])
+def test_dropping_labeled_rows_keeps_their_scores_accurate(weight):
+    X, y = blobs(800, classes=40, spread=2)
+    solution = checked(build_matrix("lap", X), splits(y, 16, 3), weight, accuracy=1e-4)
+    assert (solution.solver, solution.aggregates) == ("iteration", 0)
 
 
 def test_a_labeled_island_leaves_other_islands_of_a_large_graph_unreached(patient):
     y = np.full(10_120, -1)
     y[:200], y[10_000] = np.arange(200) % 2, 1
     solution = solved(joined([cloud(10_000), *[cloud(12)] * 10]), y)
-    assert solution.clusters > 100
+    assert solution.aggregates > 100
     assert not solution.scores[10_012:].any()
 
 
@@ -220,7 +254,7 @@ def test_a_slow_iteration_gives_way_to_a_factorization():
 @pytest.mark.parametrize(
     ("name", "options", "solver"),
     [
-        ("ll", {"mu": 1e-3}, "factorization"),
+        ("ll", {"mu": 1e-3}, "iteration"),
         ("tcpa", {"mu": 1e-3}, "iteration"),
         ("hessian", {"k": 10}, "iteration"),
         ("nlap", {"power": 3}, "inverse"),

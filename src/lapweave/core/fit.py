@@ -53,7 +53,7 @@ def decide(scores: Array, classes: Array) -> Labels:
     """Each row's class of highest score, or -1 for a row of zeros."""
     best = scores.argmax(axis=-1)
     labels = classes[best]
-    flat = np.flatnonzero(scores[np.arange(len(best)), best] == 0)
+    flat = np.flatnonzero((best == 0) & (scores[:, 0] == 0))
     labels[flat] = np.where(scores[flat].any(axis=-1), labels[flat], UNLABELED)
     return labels
 

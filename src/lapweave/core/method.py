@@ -160,7 +160,10 @@ def only(options: Options, names: dict[str, inspect.Parameter]) -> Options:
 
 def _batches(Y: Labels) -> Iterator[tuple[Labels, Labels]]:
     """Group consecutive splits that label the same classes, and renumber those from 0."""
-    present = [np.unique(y[y >= 0]) for y in Y]
+    # Sorting all splits at once is several times as fast as `np.unique` on each.
+    ordered = np.sort(Y, axis=1)
+    is_new = np.diff(ordered, prepend=UNLABELED) > 0
+    present = [y[new] for y, new in zip(ordered, is_new, strict=True)]
     start = 0
     while start < len(Y):
         classes = present[start]

@@ -89,7 +89,12 @@ class ReadOnlyArrays:
 
 
 def is_symmetric(L: Matrix) -> bool:
-    return bool(abs(L - L.T).max() <= 1e-8 * abs(L).max())
+    return largest_entry(L - L.T) <= 1e-8 * largest_entry(L)
+
+
+def largest_entry(A: Matrix) -> float:
+    """In absolute value."""
+    return float(np.abs(A if isinstance(A, np.ndarray) else A.data).max(initial=0))
 
 
 def dense(A: Features) -> Array:

@@ -18,6 +18,7 @@ import numba
 from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.serialize import dumps
+from numba.extending import register_jitable
 
 from lapweave._utils.clock import work_seconds
 from lapweave._utils.files import digest_file, replacing
@@ -41,6 +42,11 @@ def compiled(**options: Any) -> Callable[[F], F]:
         return cast(F, dispatcher)
 
     return decorate
+
+
+def inlined(function: F) -> F:
+    """A helper that only compiled code calls. LLVM inlines it, and its caller's cache holds it."""
+    return cast(F, register_jitable(forceinline=True, error_model="numpy")(function))
 
 
 def load_cached() -> None:

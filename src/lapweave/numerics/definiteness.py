@@ -4,7 +4,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from lapweave._utils.errors import InputError
-from lapweave.numerics.arrays import Matrix, dense, is_symmetric
+from lapweave.numerics.arrays import Matrix, dense, is_symmetric, largest_entry
 
 ROUNDING = 1e-6  # of the largest entry; enough for a matrix computed in single precision
 FACTORIZE_UP_TO = 1000
@@ -19,9 +19,8 @@ def require_regularizer(L: Matrix, what: str) -> None:
 
 
 def _why_indefinite(L: Matrix) -> str | None:
-    sizes, diagonal = abs(L), L.diagonal()
-    largest = sizes.max()
-    if (sizes.sum(axis=1) - 2 * diagonal).max() <= ROUNDING * largest:
+    diagonal, largest = L.diagonal(), largest_entry(L)
+    if (abs(L) @ np.ones(len(diagonal)) - 2 * diagonal).max() <= ROUNDING * largest:
         return None  # diagonally dominant, as every graph Laplacian is
     if diagonal.min() < -ROUNDING * largest:
         return "its diagonal has negative entries. Is its sign reversed? A Laplacian is D - W"

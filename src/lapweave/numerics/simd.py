@@ -1,67 +1,102 @@
-"""A numba type for a SIMD vector of 32 single-precision numbers. Each position is a "lane".
+"""numba types for SIMD vectors. Each position in a vector is a "lane".
 
-numba keeps a short loop's sums in memory. A value of this type stays in vector registers, and LLVM
-maps it to whatever instructions the processor has.
+numba keeps a short loop's sums in memory. A value of these types stays in vector registers, and
+LLVM maps it to whatever instructions the processor has.
+
+An array made by `vectors` has a whole vector in each element, so that code on it is compiled for its
+width and precision. From a plain array, a vector is the `WIDTH` numbers that start at a flat offset.
 """
 
 import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, overload, register_model
 
+from lapweave.numerics.arrays import Array
+
 WIDTH = 32
-_VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
-_BITS = ir.IntType(WIDTH)
+CACHE_LINE = 64  # bytes
+
+
+def vectors(shape: tuple[int, ...], width: int, dtype: type = np.float32) -> Array:
+    """An uninitialized array of vectors, aligned so that no load straddles two cache lines."""
+    vector = np.dtype([("lanes", dtype, width)])
+    size = int(np.prod(shape)) * vector.itemsize
+    spare = np.empty(size + CACHE_LINE, np.uint8)
+    return spare[-spare.ctypes.data % CACHE_LINE :][:size].view(vector).reshape(shape)
 
 
 class Vector(types.Type):
-    pass
+    def __init__(self, dtype: Any, width: int) -> None:
+        super().__init__(f"vector({dtype}, {width})")
+        self.dtype, self.width = dtype, width
 
-
-vector = Vector("vector")
+    @classmethod
+    def of(cls, array: Any) -> "Vector":
+        if not isinstance(array.dtype, types.Record):
+            return cls(array.dtype, WIDTH)
+        lanes = array.dtype.typeof("lanes")
+        return cls(lanes.dtype, lanes.nitems)
 
 
 @register_model(Vector)
 class _Model(models.PrimitiveModel):
-    def __init__(self, manager: Any, numba_type: Vector) -> None:
-        super().__init__(manager, numba_type, _VECTOR)
+    def __init__(self, manager: Any, vector: Vector) -> None:
+        lane = manager.lookup(vector.dtype).get_value_type()
+        super().__init__(manager, vector, ir.VectorType(lane, vector.width))
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-    return builder.bitcast(builder.gep(data, [arguments[1]]), _VECTOR.as_pointer())
+def _address(context: Any, builder: Any, array: Any, arguments: Any, vector: Vector) -> Any:
+    data = context.make_array(array)(context, builder, arguments[0]).data
+    pointer = context.get_value_type(vector).as_pointer()
+    return builder.bitcast(builder.gep(data, [arguments[1]]), pointer)
 
 
 @intrinsic
-def load(_: Any, array: Any, offset: Any) -> Any:
-    """A vector of a contiguous float32 array's values, starting at a flat offset."""
+def load(_: Any, array: Any, index: Any) -> Any:
+    """The vector at this index of a contiguous array. Bounds are not checked."""
+    vector = Vector.of(array)
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature, arguments), align=4)
+        return builder.load(_address(context, builder, array, arguments, vector), align=4)
 
     return vector(array, types.intp), emit
 
 
 @intrinsic
-def store(_: Any, array: Any, offset: Any, value: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
+def store(_: Any, array: Any, index: Any, value: Any) -> Any:
+    """The reverse of `load`, which also converts the vector to the array's precision."""
+    vector = Vector(Vector.of(array).dtype, value.width)
 
-    return types.void(array, types.intp, vector), emit
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        convert = builder.fpext if value.dtype < vector.dtype else builder.fptrunc
+        lanes = convert(arguments[2], context.get_value_type(vector))
+        builder.store(lanes, _address(context, builder, array, arguments, vector), align=4)
+
+    return types.void(array, types.intp, value), emit
+
+
+def _emit_splat(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    vector = context.get_value_type(signature.return_type)
+    first = builder.insert_element(vector(None), arguments[-1], ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), vector.count)(None))
 
 
 @intrinsic
 def splat(_: Any, number: Any) -> Any:
-    """A vector with this number in every lane."""
+    """A single-precision vector with this number in each of `WIDTH` lanes."""
+    return Vector(types.float32, WIDTH)(types.float32), _emit_splat
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first = builder.insert_element(_VECTOR(None), arguments[0], ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)(None))
 
-    return vector(types.float32), emit
+@intrinsic
+def splat_like(_: Any, array: Any, number: Any) -> Any:
+    """The same, but as a vector of this array."""
+    vector = Vector.of(array)
+    return vector(array, vector.dtype), _emit_splat
 
 
 @intrinsic
@@ -69,10 +104,11 @@ def pick(_: Any, bits: Any, if_set: Any, otherwise: Any) -> Any:
     """Choose lane by lane, by the bits of an integer."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        mask = builder.bitcast(arguments[0], ir.VectorType(ir.IntType(1), WIDTH))
+        flags = builder.trunc(arguments[0], ir.IntType(if_set.width))
+        mask = builder.bitcast(flags, ir.VectorType(ir.IntType(1), if_set.width))
         return builder.select(mask, *arguments[1:])
 
-    return vector(types.uint32, vector, vector), emit
+    return if_set(types.uint32, if_set, if_set), emit
 
 
 @intrinsic
@@ -80,9 +116,10 @@ def below(_: Any, left: Any, right: Any) -> Any:
     """An integer with a bit set for each lane where `left < right`."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.bitcast(builder.fcmp_ordered("<", *arguments), _BITS)
+        bits = builder.bitcast(builder.fcmp_ordered("<", *arguments), ir.IntType(left.width))
+        return builder.zext(bits, ir.IntType(32))
 
-    return types.uint32(vector, vector), emit
+    return types.uint32(left, left), emit
 
 
 def _define(instruction: str, *operators: Callable[..., Any]) -> None:
@@ -91,16 +128,17 @@ def _define(instruction: str, *operators: Callable[..., Any]) -> None:
         def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             return getattr(builder, instruction)(*arguments, flags=["contract"])
 
-        return vector(vector, vector), emit
+        return left(left, left), emit
 
     def typed(left, right):  # type: ignore[no-untyped-def]  # must match the lambda's signature
-        return (lambda left, right: apply(left, right)) if left == right == vector else None
+        are_alike = isinstance(left, Vector) and left == right
+        return (lambda left, right: apply(left, right)) if are_alike else None
 
     for python_operator in operators:
         overload(python_operator)(typed)
 
 
 _define("fadd", operator.add, operator.iadd)
-_define("fsub", operator.sub)
-_define("fmul", operator.mul)
+_define("fsub", operator.sub, operator.isub)
+_define("fmul", operator.mul, operator.imul)
 _define("fdiv", operator.truediv)

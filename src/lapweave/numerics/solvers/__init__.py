@@ -2,7 +2,8 @@
 
 `solve.solve` chooses among them. `system` has the types, `direct` the factorization and the dense
 inverse (which leave-one-out scores also use), and `iterative` the refinement around
-`conjugate_gradients` and its `preconditioner`.
+`conjugate_gradients`. Its preconditioner is `multilevel`, on the hierarchy from `aggregation`.
+`packing`, `triangles` and `simd_columns` lay the system out for them.
 
 To add a solver, write a file here with a function `(system, B) -> Solution` that raises
 `NotConverged` if it gives up, and yield it from `fast_solvers` in `solve.py`. The first one that

@@ -1,159 +1,138 @@
-"""Preconditioned conjugate gradients (Hestenes and Stiefel 1952), 32 systems at a time.
+"""Preconditioned conjugate gradients (Hestenes and Stiefel 1952), many systems at a time.
 
 Each system takes one lane of a single-precision SIMD vector. The systems share their off-diagonal
 entries. On the diagonal each has, row by row, one of two values, chosen by a bit that says whether
 that row carries the label weight in that system.
+
+The preconditioner is symmetric Gauss-Seidel, plus the corrections of `multilevel`. For
+A = D + T + Tᵀ with T strictly lower triangular, the iteration keeps D (D + T)⁻¹ r in place of
+the residual r, and (D + Tᵀ) p beside the direction p. The two triangular solves then also give
+the product Ap, so a step reads the matrix only once (Eisenstat 1981).
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from lapweave.numerics.arrays import Array
-from lapweave.numerics.compiling import compiled
-from lapweave.numerics.simd import WIDTH, below, load, pick, splat, store
-
-ALL_SYSTEMS = 2**WIDTH - 1
-
-
-class Packed(NamedTuple):
-    """A matrix's off-diagonal entries, reordered, with each row padded to a multiple of four."""
-
-    order: Array
-    starts: Array
-    offsets: Array  # each entry's column times WIDTH
-    values: Array
-    precise: Array  # the values in double precision
+from lapweave.numerics.compiling import inlined
+from lapweave.numerics.simd import below, load, pick, splat_like, store
+from lapweave.numerics.solvers.multilevel import CoarseLevels, correct
+from lapweave.numerics.solvers.triangles import Triangles, row_product
 
 
-class Coarse(NamedTuple):
-    """The preconditioner's coarse level. An empty inverse means that there is none."""
-
-    cluster: Array
-    inverse: Array
-
-
-@compiled()
-def pack(indptr: Array, indices: Array, data: Array, order: Array) -> Packed:
-    n = len(order)
-    place = np.empty(n, np.uint32)
-    starts = np.zeros(n + 1, np.uint64)
-    for row, i in enumerate(order):
-        place[i] = row
-    offsets, values = np.empty(len(data) + 3 * n, np.uint32), np.zeros(len(data) + 3 * n)
-    end = 0
-    for row, i in enumerate(order):
-        for entry in range(indptr[i], indptr[i + 1]):
-            if indices[entry] != i:
-                offsets[end], values[end] = place[indices[entry]] * WIDTH, data[entry]
-                end += 1
-        while end % 4:
-            offsets[end] = row * WIDTH
-            end += 1
-        starts[row + 1] = end
-    return Packed(order, starts, offsets, values.astype(np.float32), values)
-
-
-def workspace(n: int) -> Array:
-    """Four arrays of n SIMD vectors, aligned so that no load straddles two cache lines."""
-    spare = np.zeros(4 * n * WIDTH + 16, np.float32)
-    start = -spare.ctypes.data % 64 // 4
-    return spare[start : start + 4 * n * WIDTH].reshape(4, -1)
-
-
-@compiled(nogil=True, error_model="numpy")
-def run(
-    A: Packed,
-    coarse: Coarse,
-    diagonals: Array,
+@inlined
+def conjugate_gradients(
+    A: Triangles,
+    reciprocals: Array,
+    coupling: float,
     bits: Array,
+    coarse: CoarseLevels,
     work: Array,
     tolerance: float,
     budget: int,
 ) -> bool:
     """Solve for the right-hand sides in `work[0]`, into `work[1]`; say if all converged.
 
-    `diagonals` is n by 4 in A's order: the unlabeled and labeled values, then their inverses.
+    `reciprocals` holds those of each row's two diagonal entries. A labeled row follows a change in
+    its neighbors by at most the share `coupling`, so it is dropped once that share of the remaining
+    error is within the tolerance.
     """
     n = len(bits)
-    zero = splat(0)
-    R, X, P, AP = work[0], work[1], work[2], work[3]
-    sums = np.zeros(len(coarse.inverse) * WIDTH, np.float32)
-    corrections = sums.copy()
-    for row in range(n):
-        store(X, row * WIDTH, load(R, row * WIDTH) * _diagonal(diagonals, bits, row, 2))
-        store(P, row * WIDTH, zero)
-        store(AP, row * WIDTH, zero)
-    # After this first Jacobi step, the large label weights no longer dominate the residual.
-    for row in range(n):
-        store(R, row * WIDTH, zero - _row_product(A, X, row))
+    R, X, H, P = work[0], work[1], work[2], work[3]  # H is (D + Tᵀ) P
+    zero = splat_like(R, 0)
+    all_lanes = below(zero, splat_like(R, 1))
+    lower, upper = A
+    aggregate, weights = coarse.aggregate, coarse.weights
+    sums, corrections = np.empty(len(coarse.scales), R.dtype), np.empty(len(coarse.scales), R.dtype)
+    rows, may_drop = np.empty(n, np.uint32), len(sums) == 0
+    clear(sums)
 
-    step = previous = goal = zero
+    # After this first Gauss-Seidel sweep, the large label weights no longer dominate the residual.
+    for row in range(n):
+        rows[row] = row
+        store(X, row, zero)
+        store(
+            X,
+            row,
+            (load(R, row) - row_product(lower, X, row)) * by_label(R, reciprocals, bits, row),
+        )
+    size = previous = goal = zero
+    for row in range(n):
+        store(P, row, zero)
+        r = zero - row_product(upper, X, row) - row_product(lower, P, row)
+        z = r * by_label(R, reciprocals, bits, row)
+        store(R, row, r)
+        store(P, row, z)
+        store(H, row, zero)
+        size += r * z
+        if len(sums):
+            store(
+                sums, aggregate[row], load(sums, aggregate[row]) + splat_like(R, weights[row]) * z
+            )
+
     for iteration in range(budget):
-        size = zero
-        sums[:] = 0
-        for row in range(n):
-            at = row * WIDTH
-            r = load(R, at) - step * load(AP, at)
-            store(R, at, r)
-            size += r * r * _diagonal(diagonals, bits, row, 2)
-            if len(sums):
-                cluster = coarse.cluster[row] * WIDTH
-                store(sums, cluster, load(sums, cluster) + pick(bits[row], zero, r))
-        size += _coarse_solve(coarse.inverse, sums, corrections)
+        if may_drop and below(size * splat_like(R, coupling**2), goal) == all_lanes:
+            size, kept = zero, 0
+            for row in range(n):
+                store(P, row, zero)
+                if bits[row] != all_lanes:
+                    size += load(R, row) * load(R, row) * by_label(R, reciprocals, bits, row)
+                    rows[kept] = row
+                    kept += 1
+            rows, may_drop = rows[:kept], False
+        size += correct(coarse, sums, corrections)
         if iteration == 0:
-            goal = size * splat(tolerance**2) + splat(1e-30)
-        beta = pick(below(zero, previous), size / previous, zero)
-        for row in range(n):
-            at = row * WIDTH
-            p, z = load(P, at), load(R, at) * _diagonal(diagonals, bits, row, 2)
-            if len(corrections):
-                z += pick(bits[row], zero, load(corrections, coarse.cluster[row] * WIDTH))
-            store(X, at, load(X, at) + step * p)
-            store(P, at, z + beta * p)
+            goal = size * splat_like(R, tolerance**2) + splat_like(R, 1e-30)
         done = below(size, goal)
-        if done == ALL_SYSTEMS:
+        if below(size, zero):
+            break  # not positive definite
+        if done == all_lanes:
             return True
-        curvature = zero
-        for row in range(n):
-            p = load(P, row * WIDTH)
-            product = _row_product(A, P, row) + p * _diagonal(diagonals, bits, row, 0)
-            store(AP, row * WIDTH, product)
-            curvature += p * product
-        if done | below(zero, curvature) != ALL_SYSTEMS:
+        beta = pick(below(zero, previous), size / previous, zero)
+        curvature = lost = zero
+        for row in rows[::-1]:
+            h = load(R, row) + beta * load(H, row)
+            if len(sums):
+                h += splat_like(R, weights[row]) * load(corrections, aggregate[row])
+            later = row_product(upper, P, row)
+            p = (h - later) * by_label(R, reciprocals, bits, row)
+            store(H, row, h)
+            store(P, row, p)
+            # For a smooth direction these terms nearly cancel, which needs Kahan's summation.
+            term = p * (h + later) + lost
+            total = curvature + term
+            curvature, lost = total, term - (total - curvature)
+        if done | below(zero, curvature) != all_lanes:
             break  # not positive definite in this precision
         step, previous = pick(done, zero, size / curvature), pick(done, zero, size)
+        size = zero
+        clear(sums)
+        for row in rows:
+            p, reciprocal = load(P, row), by_label(R, reciprocals, bits, row)
+            product = load(H, row) - row_product(lower, P, row)  # D (D + T)⁻¹ AP
+            r = load(R, row) - step * product
+            z = r * reciprocal
+            store(P, row, product * reciprocal - p)  # what the later rows need, in place of P
+            store(X, row, load(X, row) + step * p)
+            store(R, row, r)
+            size += r * z
+            if len(sums):
+                store(
+                    sums,
+                    aggregate[row],
+                    load(sums, aggregate[row]) + splat_like(R, weights[row]) * z,
+                )
     return False
 
 
-@compiled(inline="always")
-def _diagonal(diagonals: Array, bits: Array, row: int, column: int) -> Any:
-    return pick(bits[row], splat(diagonals[row, column + 1]), splat(diagonals[row, column]))
+@inlined
+def by_label(like: Array, pairs: Array, bits: Array, row: int) -> Any:
+    """The row's second value in the lanes that label it, and its first in the others."""
+    return pick(bits[row], splat_like(like, pairs[row, 1]), splat_like(like, pairs[row, 0]))
 
 
-@compiled(inline="always")
-def _row_product(A: Packed, P: Array, row: int) -> Any:
-    values, offsets = A.values, A.offsets
-    total = splat(0)
-    one, two, three, four = np.uint64(1), np.uint64(2), np.uint64(3), np.uint64(4)
-    e, end = A.starts[row], A.starts[row + 1]  # unsigned, which spares a test for negative indices
-    while e < end:
-        a = splat(values[e]) * load(P, offsets[e])
-        b = splat(values[e + one]) * load(P, offsets[e + one])
-        a += splat(values[e + two]) * load(P, offsets[e + two])
-        b += splat(values[e + three]) * load(P, offsets[e + three])
-        total += a + b
-        e += four
-    return total
-
-
-@compiled(inline="always")
-def _coarse_solve(inverse: Array, sums: Array, corrections: Array) -> Any:
-    size = splat(0)
-    for i in range(len(inverse)):
-        correction = splat(0)
-        for j in range(len(inverse)):
-            correction += splat(inverse[i, j]) * load(sums, j * WIDTH)
-        store(corrections, i * WIDTH, correction)
-        size += correction * load(sums, i * WIDTH)
-    return size
+@inlined
+def clear(V: Array) -> None:
+    for row in range(len(V)):
+        store(V, row, splat_like(V, 0))

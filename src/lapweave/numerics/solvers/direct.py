@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy import linalg, sparse
+from scipy.sparse.csgraph import reverse_cuthill_mckee
 from scipy.sparse.linalg import splu
 
 from lapweave._utils.caching import shared
@@ -54,7 +55,8 @@ def solve_rows(F: Array, pending: Array, system: System, B: Sources) -> None:
 
 def factorization_seconds(system: System) -> float:
     """A rough cost of one sparse factorization, from the matrix's bandwidth."""
-    L, place = system.csr, np.argsort(system.order)
+    L = system.csr
+    place = np.argsort(reverse_cuthill_mckee(L, symmetric_mode=True))
     filled = np.flatnonzero(np.diff(L.indptr))
     band = place[filled] - np.minimum.reduceat(place[L.indices], L.indptr[filled])
     return 5e-4 + 1e-7 * L.nnz + 1e-10 * float(np.sum(band.astype(float) ** 2))
@@ -65,7 +67,7 @@ def inverse_seconds(system: System, B: Sources) -> float:
     n = len(system)
     if not B.label_weight or (n > DENSE_UP_TO and sparse.issparse(system.L)):
         return np.inf
-    if system.L.diagonal().max() > PRECISION_LIMIT * system.ridge:  # without it, L is singular
+    if system.diagonal.max() > PRECISION_LIMIT * system.ridge:  # without it, L is singular
         return np.inf
     count = (B.lookup >= 0).sum(axis=0).astype(float)
     return 2e-11 * n**3 + 2e-8 * n**2 + float(np.sum(1e-11 * count**3 + 3e-9 * n * count))

@@ -1,71 +1,117 @@
-"""Copying up to 32 columns of scores into the lanes of the solver's SIMD vectors, and back."""
+"""Solving for columns of the scores, by copying a block of them at a time into the lanes of SIMD vectors.
+
+The scores F are splits by n by classes. Their columns are numbered split by split.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from lapweave.numerics.arrays import Array
-from lapweave.numerics.compiling import compiled
-from lapweave.numerics.simd import WIDTH, splat, store
-from lapweave.numerics.solvers.conjugate_gradients import Packed
-from lapweave.numerics.solvers.system import Sources
+from lapweave.numerics.compiling import compiled, inlined
+from lapweave.numerics.simd import load, pick, splat_like, store
+from lapweave.numerics.solvers.conjugate_gradients import by_label, clear, conjugate_gradients
+from lapweave.numerics.solvers.multilevel import CoarseLevels
+from lapweave.numerics.solvers.triangles import Triangles, row_product
+
+
+class PackedSystem(NamedTuple):
+    """L + U for all splits, with the rows in the solver's order."""
+
+    place: Array  # of each of L's own rows in that order
+    lookup: Array  # as in `Sources`
+    single: Triangles
+    double: Triangles
+    diagonals: Array  # n by 2: a row's entry when it is unlabeled, and when it is labeled
+    reciprocals: Array  # of those, in single precision
+    coupling: float  # the largest ratio of the two
+    coarse: CoarseLevels
 
 
 @compiled(nogil=True)
-def load_sources(order: Array, B: Sources, columns: Array, R: Array, bits: Array) -> None:
-    """Fill R with the columns' right-hand sides, and `bits` with where the label weight is."""
-    lookup, table, label_weight = B
-    splits, classes = columns // table.shape[1], (columns % table.shape[1]).astype(np.uint64)
-    # The columns are sorted, so each split has one run of lanes.
-    runs = np.searchsorted(splits, np.arange(splits[0], splits[-1] + 2))
-    for row, i in enumerate(order):
-        store(R, row * WIDTH, splat(0))
-        flags = 0
-        for run in range(len(runs) - 1):
-            split, first, last = splits[0] + run, runs[run], runs[run + 1]
-            if lookup[i, split] >= 0:
-                flags |= (1 << last) - (1 << first)
-                source, at = np.uint64(lookup[i, split]), np.uint64(row * WIDTH)
-                for lane in range(np.uint64(first), np.uint64(last)):
-                    R[at + lane] = table[source, classes[lane]]
-        bits[row] = flags if label_weight else 0
+def solve_columns(
+    A: PackedSystem,
+    table: Array,
+    F: Array,
+    columns: Array,
+    correct: bool,
+    work: Array,
+    precise: Array,
+    tolerance: float,
+    budget: int,
+) -> bool:
+    """Solve for these sorted columns of F, or `correct` them by their residuals.
+
+    `work` is 4 by n single-precision vectors, and `precise` is n in double precision, which may
+    share the memory of the last two. Returns whether all columns converged.
+    """
+    width = work.itemsize // 4
+    bits = np.empty(len(A.place), np.uint32)
+    R, lookup, diagonals, (lower, upper) = work[0], A.lookup, A.diagonals, A.double
+    for start in range(0, len(columns), width):
+        block = columns[start : start + width]
+        if correct:
+            _load_scores(A.place, F, block, precise)
+        sources, splits, lanes = _by_lane(table, block, precise)
+        for row in range(len(bits)):
+            r, labeled = splat_like(precise, 0), 0
+            for i in range(len(splits)):
+                source = lookup[row, splits[i]]
+                r = pick(lanes[i], load(sources, source + 1), r)
+                labeled |= lanes[i] * (source >= 0)
+            bits[row] = labeled
+            if correct:
+                r -= by_label(precise, diagonals, bits, row) * load(precise, row)
+                r -= row_product(lower, precise, row) + row_product(upper, precise, row)
+            store(R, row, r)
+        if not conjugate_gradients(
+            A.single, A.reciprocals, A.coupling, bits, A.coarse, work, tolerance, budget
+        ):
+            return False
+        _unload(A.place, work[1], block, F, correct)
+    return True
 
 
-@compiled(nogil=True, fastmath={"contract"})
-def load_residuals(
-    A: Packed, diagonals: Array, bits: Array, B: Sources, columns: Array, F: Array, work: Array
-) -> None:
-    """Fill `work[0]` with the residuals of the columns of F, computed in double precision."""
-    lookup, table, _ = B
-    splits, classes = columns // table.shape[1], columns % table.shape[1]
-    X = work[2:].reshape(-1).view(np.float64)
-    R = work[0]
-    total = np.empty(WIDTH)
-    for row, i in enumerate(A.order):
-        for lane in range(len(columns)):
-            X[row * WIDTH + lane] = F[i, columns[lane]]
-    width = np.uint64(len(columns))
-    for row, i in enumerate(A.order):
-        for lane in range(len(columns)):
-            source = lookup[i, splits[lane]]
-            total[lane] = table[source, classes[lane]] if source >= 0 else 0.0
-            total[lane] -= diagonals[row, (bits[row] >> lane) & 1] * X[row * WIDTH + lane]
-        for e in range(np.int64(A.starts[row]), np.int64(A.starts[row + 1]), 4):
-            a, b, c, d = A.offsets[e], A.offsets[e + 1], A.offsets[e + 2], A.offsets[e + 3]
-            wa, wb, wc, wd = A.precise[e], A.precise[e + 1], A.precise[e + 2], A.precise[e + 3]
-            for j in range(width):
-                total[j] -= wa * X[a + j] + wb * X[b + j] + wc * X[c + j] + wd * X[d + j]
-        for lane in range(len(columns)):
-            R[row * WIDTH + lane] = total[lane]
+@inlined
+def _by_lane(table: Array, columns: Array, like: Array) -> tuple[Array, Array, Array]:
+    """The table as a vector per row, after one of zeros; the columns' splits; and their lanes."""
+    sources = np.empty(len(table) + 1, like.dtype)
+    clear(sources)
+    splits, lanes = np.empty(len(columns), np.uint32), np.empty(len(columns), np.uint32)
+    count = 0
+    for lane in range(len(columns)):
+        split, own_class = columns[lane] // table.shape[1], columns[lane] % table.shape[1]
+        if lane == 0 or split != splits[count - 1]:
+            splits[count], lanes[count] = split, 0
+            count += 1
+        lanes[count - 1] |= 1 << lane
+        for source in range(len(table)):
+            sources[source + 1].lanes[lane] = table[source, own_class]
+    return sources, splits[:count], lanes[:count]
 
 
-@compiled(nogil=True)
-def unload(order: Array, X: Array, columns: Array, F: Array, add: bool) -> None:
-    """Write the solver's result X into the columns of F, or add it to them."""
-    first, width = np.uint64(columns[0]), np.uint64(len(columns))
-    for row, i in enumerate(order):
-        if add:
-            for lane in range(len(columns)):
-                F[i, columns[lane]] += X[row * WIDTH + lane]
-        else:  # a first solve takes the columns in order
-            at = np.uint64(row * WIDTH)
-            for j in range(width):
-                F[i, first + j] = X[at + j]
+@inlined
+def _load_scores(place: Array, F: Array, columns: Array, X: Array) -> None:
+    clear(X)
+    for lane in range(len(columns)):
+        scores = F[columns[lane] // F.shape[2], :, columns[lane] % F.shape[2]]
+        for i in range(len(place)):
+            X[place[i]].lanes[lane] = scores[i]
+
+
+@inlined
+def _unload(place: Array, X: Array, columns: Array, F: Array, add: bool) -> None:
+    """Write X into consecutive columns of F, or add it to any columns."""
+    classes = F.shape[2]
+    lane = 0
+    while lane < len(columns):
+        scores, first = F[columns[lane] // classes], columns[lane] % classes
+        count = 1 if add else min(classes - first, len(columns) - lane)
+        for i in range(len(place)):
+            source, target = X[place[i]].lanes, scores[i]
+            if add:
+                target[first] += source[lane]
+            else:
+                for j in range(np.uint64(count)):
+                    target[np.uint64(first) + j] = source[np.uint64(lane) + j]
+        lane += count

@@ -20,6 +20,7 @@ FAINT = 1e-3
 # Without a label weight most scores are small, and refinement resolves them down to this size.
 FAINT_UNWEIGHTED = 1e-9
 ITERATIONS = 2000  # the budget without a label weight; five times this without refinement
+USUAL_ITERATIONS = 50  # or on a large graph, the square root of its size
 
 
 def solve(system: System, B: Sources, refine: bool = True) -> Solution:
@@ -27,7 +28,7 @@ def solve(system: System, B: Sources, refine: bool = True) -> Solution:
 
     With `refine`, each row's largest score is the true largest. Without, single precision will do.
     """
-    largest = system.L.diagonal()[(B.lookup >= 0).any(axis=1)].max(initial=0)
+    largest = system.diagonal[(B.lookup >= 0).any(axis=1)].max(initial=0)
     if B.label_weight and largest > direct.PRECISION_LIMIT * B.label_weight:
         raise InputError(
             f"a `label_weight` of {B.label_weight:g} is lost in rounding beside the matrix's "
@@ -44,14 +45,21 @@ def fast_solvers(system: System, B: Sources, refine: bool) -> Iterator[Solver]:
     """The solvers worth trying on this system, in order. A new solver is yielded here."""
     by_inverse, by_factors = direct.inverse_seconds(system, B), np.inf
     if sparse.issparse(system.L) and len(system) > TINY:
-        from lapweave.numerics.solvers.iterative import iterate, iteration_seconds  # loads numba
+        from lapweave.numerics.solvers import iterative  # which loads numba
 
-        budget = ITERATIONS if refine else 5 * ITERATIONS
-        if B.label_weight:  # iterate for as long as a direct solve would take, and no longer
-            by_factors = B.lookup.shape[1] * direct.factorization_seconds(system)
-            affordable = min(by_inverse, by_factors) / iteration_seconds(system, B)
-            budget = int(min(affordable, 10 * len(system)))
-        yield partial(iterate, budget=budget, refine=refine)
+        iterate = partial(iterative.iterate, refine=refine)
+        if not B.label_weight:
+            yield partial(iterate, budget=ITERATIONS if refine else 5 * ITERATIONS)
+            return
+        # Iterate for as long as a direct solve would take, and no longer. Estimating the cost of a
+        # factorization takes time itself, so that waits until the usual number of steps has failed.
+        step = iterative.iteration_seconds(system, B)
+        usual = max(USUAL_ITERATIONS, int(np.sqrt(len(system))))
+        yield partial(iterate, budget=int(min(by_inverse / step, usual)))
+        by_factors = B.lookup.shape[1] * direct.factorization_seconds(system)
+        affordable = int(min(by_inverse / step, by_factors / step, 10 * len(system)))
+        if affordable > usual:
+            yield partial(iterate, budget=affordable)
     if by_inverse < by_factors:
         yield direct.solve_by_inverse
 
@@ -60,12 +68,11 @@ def _with_faint_rows_solved(fast: Solution, system: System, B: Sources) -> Solut
     """Solve again, by a factorization, the rows whose scores are too small to be trusted."""
     floor = FAINT
     if not B.label_weight:
-        floor = FAINT_UNWEIGHTED * np.abs(B.table).max() / system.csr.diagonal().max()
+        floor = FAINT_UNWEIGHTED * np.abs(B.table).max() / system.diagonal.max()
     F, reached = fast.scores, system.reached(B)
     F[~reached] = 0  # small components share a coarse cluster, which leaves noise in all of them
-    # A row's sum is a cheap first test: if it is large, so is one of the scores.
-    sums = (F.reshape(-1, F.shape[2]) @ np.ones(F.shape[2])).reshape(reached.shape)
-    faint = reached & (np.abs(sums) < floor)
+    largest = F.max(axis=2) if fast.largest is None else fast.largest
+    faint = reached & (largest < floor)
     faint[faint] = np.abs(F[faint]).max(axis=1, initial=0) < floor
     # A few outliers can be solved given the rest. More mean a badly scaled matrix.
     if faint.any():

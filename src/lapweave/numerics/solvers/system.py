@@ -13,7 +13,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from lapweave.numerics.arrays import Array, Matrix, indicator
+from lapweave.numerics.arrays import Array, Matrix
 from lapweave.numerics.copies import Copies
 
 
@@ -44,9 +44,10 @@ def lookup_for(rows: Array, splits: Array, shape: tuple[int, int]) -> tuple[Arra
 class Solution(NamedTuple):
     scores: Array  # n by splits by classes
     solver: str  # the name of the one that gave them
-    clusters: int = 0  # in the preconditioner's coarse level
+    aggregates: int = 0  # on all of the preconditioner's coarse levels
     refinements: int = 0  # rounds after the iteration's first solve
     faint: int = 0  # rows, over all splits, that were solved again by a factorization
+    largest: Array | None = None  # each row's largest score, n by splits, if the solver knows it
 
 
 @dataclass(eq=False)
@@ -66,15 +67,22 @@ class System:
         return L if L.data.all() else sparse.csr_array(L.multiply(L != 0))
 
     @cached_property
+    def diagonal(self) -> Array:
+        return self.L.diagonal()
+
+    @cached_property
     def component(self) -> Array:
         # On a symmetric matrix the strong components are the same, and need no transpose.
         return csgraph.connected_components(self.csr, connection="strong")[1]
 
-    @cached_property
-    def order(self) -> Array:
-        """An order of the rows that keeps neighbors close in memory."""
-        return csgraph.reverse_cuthill_mckee(self.csr, symmetric_mode=True).astype(np.int32)
-
     def reached(self, B: Sources) -> Array:
         """Whether each row's connected component has a labeled row: n by splits."""
-        return (indicator(self.component, dtype=bool).T @ (B.lookup >= 0))[self.component]
+        members, starts = self._components
+        labeled = np.logical_or.reduceat(B.lookup.take(members, axis=0) >= 0, starts)
+        return labeled.take(self.component, axis=0)
+
+    @cached_property
+    def _components(self) -> tuple[Array, Array]:
+        """The rows sorted by component, and where each component starts."""
+        sizes = np.bincount(self.component)
+        return np.argsort(self.component, kind="stable"), np.cumsum(sizes) - sizes
