@@ -254,7 +254,7 @@ def test_a_slow_iteration_gives_way_to_a_factorization():
 @pytest.mark.parametrize(
     ("name", "options", "solver"),
     [
-        ("ll", {"mu": 1e-3}, "iteration"),
+        ("ll", {"mu": 1e-3}, "factorization"),
         ("tcpa", {"mu": 1e-3}, "iteration"),
         ("hessian", {"k": 10}, "iteration"),
         ("nlap", {"power": 3}, "inverse"),

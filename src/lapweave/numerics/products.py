@@ -9,7 +9,7 @@ from scipy.sparse import csgraph
 from lapweave._utils.threads import in_threads
 from lapweave.numerics.arrays import Array
 from lapweave.numerics.compiling import compiled
-from lapweave.numerics.simd import WIDTH, load, splat, store
+from lapweave.numerics.simd import WIDTH, load, splat, store, vectors
 
 # Added at every step, so that no value fades into the subnormal range, where arithmetic is slow.
 FLOOR = 1e-20
@@ -51,7 +51,8 @@ class Recurrence:
         def run_block(first: int) -> None:
             columns = slice(first, min(first + WIDTH, U.shape[1]))
             lanes = slice(columns.stop - first)
-            work = _aligned_vectors(3, len(U))
+            work = vectors((3, len(U)), WIDTH).view(np.float32).reshape(3, -1, WIDTH)
+            work[:] = 0
             work[0, :, lanes] = U[self.order, columns]
             work[2, :, lanes] = B[self.order, columns]
             _run(self.starts, self.offsets, self.values, work, steps)
@@ -63,13 +64,6 @@ class Recurrence:
 
 def _reordered(A: sparse.csr_array, order: Array) -> sparse.csr_array:
     return A[order][:, order].sorted_indices()
-
-
-def _aligned_vectors(count: int, n: int) -> Array:
-    """Arrays of n SIMD vectors, placed so that no load straddles two cache lines."""
-    size = count * n * WIDTH
-    spare = np.zeros(size + 16, np.float32)
-    return spare[-spare.ctypes.data % 64 // 4 :][:size].reshape(count, n, WIDTH)
 
 
 @compiled(nogil=True)

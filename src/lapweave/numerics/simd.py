@@ -3,8 +3,8 @@
 numba keeps a short loop's sums in memory. A value of these types stays in vector registers, and
 LLVM maps it to whatever instructions the processor has.
 
-An array made by `vectors` has a whole vector in each element, so that code on it is compiled for its
-width and precision. From a plain array, a vector is the `WIDTH` numbers that start at a flat offset.
+An array made by `vectors` has a whole vector in each element, so that code on it is compiled for
+its width and precision. From a plain array, a vector is the `WIDTH` numbers at a flat offset.
 """
 
 import operator
@@ -17,6 +17,7 @@ from numba import types
 from numba.extending import intrinsic, models, overload, register_model
 
 from lapweave.numerics.arrays import Array
+from lapweave.numerics.compiling import inlined
 
 WIDTH = 32
 CACHE_LINE = 64  # bytes
@@ -120,6 +121,13 @@ def below(_: Any, left: Any, right: Any) -> Any:
         return builder.zext(bits, ir.IntType(32))
 
     return types.uint32(left, left), emit
+
+
+@inlined
+def clear(V: Array) -> None:
+    """Set an array of vectors to zero."""
+    for index in range(len(V)):
+        store(V, index, splat_like(V, 0))
 
 
 def _define(instruction: str, *operators: Callable[..., Any]) -> None:

@@ -31,15 +31,16 @@ class Hierarchy(NamedTuple):
 def coarsen(L: sparse.csr_array) -> Hierarchy:
     smooth = _smooth_vector(L)
     sizes, factors = np.ones(L.shape[0]), smooth
-    graph: tuple[Array, ...] = csr_parts(L)
+    graph = csr_parts(L)
     parents: list[Array] = []
     diagonals = []
     # Applying the last level's inverse should cost less than a product with L.
     while not parents or len(sizes) > min(LARGEST_TOP, 1 + np.sqrt(L.nnz / 2)):
         parent = _aggregates(*graph, sizes, np.arange(len(sizes)))
         sizes = np.bincount(parent, sizes)
-        *parts, diagonal = _contracted(*graph, factors, parent, len(sizes))
-        graph, factors = tuple(map(read_only, parts)), np.ones(len(sizes))
+        starts, columns, values, diagonal = _contracted(*graph, factors, parent, len(sizes))
+        graph = read_only(starts), read_only(columns), read_only(values)
+        factors = np.ones(len(sizes))
         parents.append(parent)
         diagonals.append(diagonal)
     top = sparse.csr_array(graph[::-1], (len(sizes), len(sizes))).toarray()
@@ -78,7 +79,7 @@ def _aggregates(indptr: Array, indices: Array, data: Array, sizes: Array, link: 
         for entry in range(indptr[i], indptr[i + 1]):
             j = indices[entry]
             if -data[entry] > strongest * sizes[j] and j != i:
-                partner, strongest = np.int64(j), -data[entry] / sizes[j]
+                partner, strongest = j, -data[entry] / sizes[j]
         if partner < 0:
             partner = loner = i if loner < 0 else loner
         a, b = i, partner

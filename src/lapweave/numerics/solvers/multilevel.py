@@ -53,6 +53,19 @@ def coarse_levels(hierarchy: Hierarchy, weights: Array, u: Array) -> CoarseLevel
 
 
 @inlined
+def restrict(levels: CoarseLevels, sums: Array, row: int, residual: Any) -> None:
+    """Add a row's residual to the sum of its aggregate."""
+    at = levels.aggregate[row]
+    store(sums, at, load(sums, at) + splat_like(sums, levels.weights[row]) * residual)
+
+
+@inlined
+def prolong(levels: CoarseLevels, corrections: Array, row: int) -> Any:
+    """A row's part of its aggregate's correction."""
+    return splat_like(corrections, levels.weights[row]) * load(corrections, levels.aggregate[row])
+
+
+@inlined
 def correct(levels: CoarseLevels, sums: Array, corrections: Array) -> Any:
     """From the first level's `sums` of residuals to its `corrections`; return their product."""
     _, _, parents, scales, inverse = levels

@@ -19,7 +19,7 @@ def pack(system: System, B: Sources) -> PackedSystem:
     n = len(system)
     # Sources without a label weight do not hold their rows in place, however many they are.
     held = np.count_nonzero(B.lookup >= 0) / B.lookup.size if B.label_weight else 0
-    is_multilevel = n >= LARGE or held < FEW_LABELED
+    is_multilevel = bool(n >= LARGE or held < FEW_LABELED)
     order, double, single = _reordered(system, is_multilevel)
     place = np.empty(n, np.uint32)
     place[order] = np.arange(n)

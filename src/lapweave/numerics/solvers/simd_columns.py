@@ -1,4 +1,4 @@
-"""Solving for columns of the scores, by copying a block of them at a time into the lanes of SIMD vectors.
+"""Solving for columns of the scores, a block at a time, in the lanes of SIMD vectors.
 
 The scores F are splits by n by classes. Their columns are numbered split by split.
 """
@@ -9,8 +9,8 @@ import numpy as np
 
 from lapweave.numerics.arrays import Array
 from lapweave.numerics.compiling import compiled, inlined
-from lapweave.numerics.simd import load, pick, splat_like, store
-from lapweave.numerics.solvers.conjugate_gradients import by_label, clear, conjugate_gradients
+from lapweave.numerics.simd import clear, load, pick, splat_like, store
+from lapweave.numerics.solvers.conjugate_gradients import Block, by_label, conjugate_gradients
 from lapweave.numerics.solvers.multilevel import CoarseLevels
 from lapweave.numerics.solvers.triangles import Triangles, row_product
 
@@ -48,6 +48,7 @@ def solve_columns(
     width = work.itemsize // 4
     bits = np.empty(len(A.place), np.uint32)
     R, lookup, diagonals, (lower, upper) = work[0], A.lookup, A.diagonals, A.double
+    systems = Block(A.single, A.reciprocals, bits, A.coarse, R, work[1], work[2], work[3])
     for start in range(0, len(columns), width):
         block = columns[start : start + width]
         if correct:
@@ -64,9 +65,7 @@ def solve_columns(
                 r -= by_label(precise, diagonals, bits, row) * load(precise, row)
                 r -= row_product(lower, precise, row) + row_product(upper, precise, row)
             store(R, row, r)
-        if not conjugate_gradients(
-            A.single, A.reciprocals, A.coupling, bits, A.coarse, work, tolerance, budget
-        ):
+        if not conjugate_gradients(systems, A.coupling, tolerance, budget):
             return False
         _unload(A.place, work[1], block, F, correct)
     return True

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from lapweave.numerics.arrays import Array
+from lapweave.numerics.arrays import Array, read_only
 from lapweave.numerics.compiling import compiled, inlined
 from lapweave.numerics.simd import load, splat_like
 
@@ -39,10 +39,7 @@ class Triangles(NamedTuple):
 def csr_parts(L: sparse.csr_array) -> tuple[Array, Array, Array]:
     """L's arrays in fixed types, so that a function of them is compiled only once."""
     indices = L.indices.astype(np.int32, copy=False).view(np.uint32)
-    parts = L.indptr.astype(np.int64), indices, L.data.view()
-    for part in parts:
-        part.flags.writeable = False
-    return parts
+    return read_only(L.indptr.astype(np.int64)), read_only(indices), read_only(L.data)
 
 
 @compiled()
