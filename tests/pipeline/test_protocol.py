@@ -124,6 +124,19 @@ def test_what_saw_hidden_labels_is_marked(evaluate):
     assert (grouped["marks"], grouped["accuracy"]) == ("leaks labels", 1)
 
 
+def test_the_true_class_sizes_are_marked_however_they_are_asked_for(evaluate):
+    rows = (DATA.y > 0) | (np.arange(90) < 30)
+    data = dataset_of(DATA.X[rows], DATA.y[rows])
+    splits = draw_splits(data, 0, 1, None, "random")
+    oracle = evaluate(data, splits, "poisson_mbo", {"class_sizes": "oracle"})
+    assert oracle.row["marks"] == "true class sizes"
+    assert np.bincount(oracle.predicted).tolist() == [10, 30, 30]
+    tuned = evaluate(data, splits, "poisson_mbo", tune={"class_sizes": ["equal", "oracle"]})
+    assert tuned.row["marks"] == "true class sizes"
+    plain = evaluate(data, splits, "poisson_mbo")
+    assert plain.row["marks"] == "" and np.bincount(plain.predicted)[0] > 20
+
+
 @pytest.fixture
 def plugins(monkeypatch):
     """What a test registers is forgotten after it."""

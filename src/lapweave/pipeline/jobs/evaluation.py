@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -48,7 +48,9 @@ class Evaluation:
     _choices: dict[str, list[Choice]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.method = Method.named(self.recipe.method)
+        truth = self.dataset.y[self.training.inside]
+        sizes = np.bincount(truth[truth >= 0], minlength=len(self.dataset.classes))
+        self.method = replace(Method.named(self.recipe.method), true_class_sizes=tuple(sizes))
         self.grid = self.recipe.tuning.grid if self.recipe.tuning else {}
         self.metric = self.recipe.metrics[0]
         self._label_type = np.min_scalar_type(-len(self.dataset.classes))
@@ -80,6 +82,8 @@ class Evaluation:
         yield from self._points(options).marks
         if options.get("side"):
             yield "drawn pairs"
+        if self.method.sees_true_sizes(options | self.grid):
+            yield "true class sizes"
 
     def _points(self, options: Options) -> Points:
         return self.training.points_for([options, self.grid])
