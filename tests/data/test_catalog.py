@@ -1,7 +1,10 @@
 """The catalog's readers on real files, and outside results on that data."""
 
 import gzip
+import pickle
+import shutil
 from importlib import import_module
+from io import BytesIO
 
 import numpy as np
 import pytest
@@ -12,12 +15,14 @@ from sklearn.datasets import load_digits
 from lapweave import build_matrix, transduce
 from lapweave._utils.errors import InputError
 from lapweave.data.catalog.entries import catalog, entry
+from lapweave.data.catalog.readers.planetoid import DataUnpickler
 from lapweave.data.catalog.readers.psb import classification
 from lapweave.data.catalog.reading import catalog_items
 from lapweave.data.features.describe import describe
 from lapweave.data.io.listing import file_ending_in
 from lapweave.data.io.table_files import read_table
 from lapweave.data.spec import DatasetSpec
+from lapweave.data.splits import draw_splits
 
 
 def mirrored(mirror, name):
@@ -135,3 +140,54 @@ def test_a_published_tables_header_or_its_absence_is_recognized(mirror, name):
     keys = entry(name)["spec"]
     table = read_table(path, [keys["label"]])
     assert (len(table.cells), table.has_header) == (entry(name)["points"], keys.get("header", True))
+
+
+@pytest.mark.parametrize(("name", "left_out"), [("horse_colic", 7), ("oil_spill", 2), ("wine", 1)])
+def test_a_published_tables_label_id_and_outcomes_are_not_features(mirror, name, left_out):
+    mirrored(mirror, name)
+    items = catalog_items(entry(name), mirror)
+    assert 0 < len(items.feature_positions) <= len(items.table.names) - left_out
+
+
+@pytest.mark.parametrize(("name", "tested"), [("banking77", 3080), ("clinc150", 4500)])
+def test_few_shot_labels_are_balanced_and_outside_the_test_part(mirror, name, tested):
+    mirrored(mirror, name)
+    items = catalog_items(entry(name), mirror)
+    assert list(map(int, items.official)) == entry(name)["official"]["labeled"]
+    assert len(items.test_rows) == tested and items.content.columns[0].kind == "text"
+    for shots, (rows,) in zip((5, 10), items.official.values(), strict=True):
+        counts = np.unique(np.array(items.labels)[rows], return_counts=True)[1]
+        assert set(counts) == {shots} and rows.max() < items.test_rows.min()
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "edges", "homophily", "empty"),
+    [("cora", 1433, 5278, 0.81, 0), ("citeseer", 3703, 4552, 0.74, 15)],
+)
+def test_citation_graphs_have_their_known_statistics(mirror, name, words, edges, homophily, empty):
+    mirrored(mirror, name)
+    data = load(name)
+    assert (data.X.shape[1], data.edges.nnz, data.edges.max()) == (words, 2 * edges, 1)
+    first, second = (data.y[end] for end in data.edges.nonzero())
+    assert np.mean(first == second) == pytest.approx(homophily, abs=0.01)
+    assert np.sum(data.X.sum(axis=1) == 0) == np.sum(data.y < 0) == empty
+    splits = draw_splits(data, 0, 1, None, "official")
+    shown = splits.labels(0, 20 * len(data.classes))
+    assert set(np.bincount(shown[shown >= 0])) == {20}
+    assert splits.may_be_scored.sum() == 1000 and (shown[splits.may_be_scored] < 0).all()
+    assert (draw_splits(data, 0, 1, None, "random").may_be_scored == (data.y >= 0)).all()
+    with pytest.raises(InputError, match="set `repeats: 1`"):
+        draw_splits(data, 0, 12, None, "official")
+
+
+def test_a_pickle_is_opened_only_if_it_is_the_published_one(mirror, tmp_path, monkeypatch):
+    shutil.copytree(mirrored(mirror, "cora"), tmp_path / "cora", copy_function=shutil.copyfile)
+    (tmp_path / "cora" / "ind.cora.graph").write_bytes(pickle.dumps({}))
+    monkeypatch.setenv("LAPWEAVE_MIRROR", str(tmp_path))
+    with pytest.raises(InputError, match=r"not the published ind\.cora\.graph"):
+        load("cora")
+
+
+def test_a_pickle_may_name_no_function():
+    with pytest.raises(pickle.UnpicklingError, match="not data"):
+        DataUnpickler(BytesIO(pickle.dumps(print))).load()

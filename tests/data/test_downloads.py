@@ -120,3 +120,13 @@ def test_a_users_own_file_in_a_datasets_folder_is_not_to_be_deleted(server, tmp_
     with pytest.raises(InputError, match="Move it out of") as caught:
         obtain(entry(server, "good"), tmp_path, check)
     assert "delete it" not in str(caught.value)
+
+
+def test_files_of_one_name_are_kept_in_their_subfolders_and_each_is_checked(server, tmp_path):
+    ((source,),) = (one := entry(server, "good"))["files"]
+    both = one | {"files": [[source | {"name": f"{part}/set.bin"}] for part in ("train", "test")]}
+    folder = obtain(both, tmp_path, check)
+    assert sorted(path.name for path in folder.iterdir()) == ["test", "train"]
+    (folder / "test" / "set.bin").write_bytes(CONTENT[:5])
+    with pytest.raises(InputError, match=r"not the published test/set\.bin"):
+        obtain(both, tmp_path, check)

@@ -3,10 +3,12 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import load
 
 from lapweave._utils.errors import InputError
+from lapweave.cli.predict import predict
 from lapweave.data.io.dispatch import source_of
 
 pytestmark = pytest.mark.usefixtures("in_tmp")
@@ -74,6 +76,15 @@ def test_names_of_nodes_are_told_from_a_header(header, first):
 def test_a_table_of_nodes_and_labels_needs_no_header(nodes):
     data = graph(PLAIN["no header"], nodes)
     assert dict(zip(data.ids, data.y, strict=True)) == {"0": 0, "1": -1, "2": -1, "3": 1}
+
+
+def test_predict_takes_an_edge_list_for_its_data(capsys):
+    Path("edges.txt").write_text("".join(f"{node} {node + 2}\n" for node in range(10)))
+    Path("nodes.csv").write_text("node,label\n0,even\n1,odd\n")
+    predict(Path("edges.txt"), Path("out.csv"), labels="nodes.csv")
+    out = pd.read_csv("out.csv", index_col=0).sort_index()
+    assert out["predicted"].tolist() == ["even", "odd"] * 6
+    assert "Read 10 edges" in capsys.readouterr().out
 
 
 def test_an_array_labels_the_nodes_by_number():

@@ -1,9 +1,13 @@
 """Words that mean "no label", and the same words as classes."""
 
+from pathlib import Path
+
 import numpy as np
+import pandas as pd
 import pytest
 
 from lapweave._utils.errors import InputError
+from lapweave.cli.predict import predict
 from lapweave.core.labels import is_labeled, parse_labels, without_marks
 
 
@@ -46,6 +50,14 @@ def test_stated_marks_overrule_the_evidence():
     assert classes("a TBD None None None", [])[0] == {"a", "TBD", "None"}
     with pytest.raises(InputError, match="unknown label 'unkown'; did you mean 'Unknown'"):
         classes("a b Unknown", ["Unkown"])
+
+
+@pytest.mark.parametrize(("flag", "count"), [(None, 2), ([""], 3)])
+def test_predict_labels_the_unknown_rows_unless_it_is_overruled(in_tmp, rng, flag, count):
+    x = rng.normal(size=30) + 20 * (np.arange(30) % 2)
+    pd.DataFrame({"x": x, "label": ["a", "b"] * 3 + ["Unknown"] * 24}).to_csv("t.csv", index=False)
+    predict(Path("t.csv"), Path("out.csv"), unlabeled=flag)
+    assert pd.read_csv("out.csv")["predicted"].nunique() == count
 
 
 def test_minus_one_and_one_are_classes_beside_a_word_for_no_label():

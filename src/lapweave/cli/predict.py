@@ -7,10 +7,10 @@ from lapweave._utils.errors import InputError
 
 
 def predict(
-    data: Annotated[Path, Argument(help="A table, or a folder of images or meshes.")],
+    data: Annotated[Path, Argument(help="A table, an array, an edge list, or a folder.")],
     output: Annotated[Path, Option("--output", "-o", help="A CSV, TSV, xlsx or Parquet file.")],
     label: Annotated[str | None, Option(help="The column of labels; blank means unknown.")] = None,
-    labels: Annotated[str | None, Option(help="For a folder, a table of files and labels.")] = None,
+    labels: Annotated[str | None, Option(help="A second file that holds the labels.")] = None,
     id: Annotated[str | None, Option(help="The column that names the rows.")] = None,
     ignore: Annotated[list[str] | None, Option(help="A column that is not a feature.")] = None,
     features: Annotated[
@@ -29,6 +29,9 @@ def predict(
     decimal: Annotated[str | None, Option(help="The decimal mark, if it is ambiguous.")] = None,
     minus_one: Annotated[
         str | None, Option(help="What the label -1 means, if it is ambiguous: class or unlabeled.")
+    ] = None,
+    unlabeled: Annotated[
+        list[str] | None, Option(help='A label that means no label; "" if every word is a class.')
     ] = None,
     graph: Annotated[str | None, Option(help="A file with your own graph of the rows.")] = None,
     new: Annotated[Path | None, Option(help="More rows to label with the same model.")] = None,
@@ -66,7 +69,9 @@ def predict(
         "encoder": encoder,
     }
     given = {key: value for key, value in given.items() if value}
-    spec = DatasetSpec(**source_of(data), header=header, **given)
+    marks = list(filter(None, unlabeled)) if unlabeled else "guess"
+    source = source_of(data, None if graph else labels)
+    spec = DatasetSpec(**source, header=header, unlabeled=marks, **given)
     more = (new, new_output or output.with_stem(f"{output.stem}-new")) if new else None
     for line in predict(
         spec, output, more, picture, balanced=balanced, probabilities=probabilities

@@ -24,6 +24,8 @@ class Items:
     views: dict[str, slice] = field(default_factory=dict)
     image_shape: tuple[int, int] | None = None  # if the rows are pixels
     official: dict[str, Array] = field(default_factory=dict)  # as in `Dataset`
+    test_rows: Array | None = None  # as in `Dataset`
+    edges: sparse.csr_array | None = None  # a graph that comes with the items
     # For a table: all its cells, and which columns are features and ids.
     table: Table | None = None
     feature_positions: Sequence[int] = ()
@@ -51,7 +53,7 @@ class Items:
         }
 
     def take(self, rows: Array) -> "Items":
-        """The items at the sorted `rows`. A subset has no official splits and no table."""
+        """The items at the sorted `rows`. A subset has no official splits, graph or table."""
         if len(rows) == len(self.labels):
             return self
 
@@ -61,7 +63,7 @@ class Items:
             return values[rows]
 
         parts = {name: kept(getattr(self, name)) for name in ("content", "labels", "ids", "groups")}
-        return replace(self, official={}, table=None, **parts)
+        return replace(self, official={}, test_rows=None, edges=None, table=None, **parts)
 
 
 @dataclass
@@ -75,10 +77,11 @@ class Dataset:
     groups: Array | None = None  # such as patients, which `splits: group` keeps whole
     views: dict[str, slice] = field(default_factory=dict)  # named ranges of columns
     class_groups: Array | None = None  # the group that each point's class is in
-    edges: sparse.csr_array | None = None  # a user's own graph
+    edges: sparse.csr_array | None = None  # a user's own graph, or the catalog's
     pairs: Array | None = None  # rows of two points, and 1 for must-link or 0 for cannot-link
     # The publisher's splits: for each number of labels, the labeled rows of each repeat.
     official: dict[str, Array] = field(default_factory=dict)
+    test_rows: Array | None = None  # the only rows that the publisher's splits score, if not all
     samples: Array | None = None  # thumbnails
     fingerprint: str = ""  # a hash of the raw data, the same on every machine
     blocks: list[Block] = field(default_factory=list)  # the features from each column of a table

@@ -76,6 +76,7 @@ def load(
     items = whole.take(rows)
     y, classes = encode_labels(items.labels)
     dataset = Dataset(None, y, classes, list(items.ids), official=items.official)
+    dataset.test_rows = items.test_rows
     encoder = Encoder(spec, data_folder, items, 0, notes=list(items.notes))
     if isinstance(items.content, Parsed):
         if isinstance(spec.views, list):
@@ -93,7 +94,10 @@ def load(
     if spec.class_groups is not None:
         dataset.class_groups = class_groups(spec.class_groups, classes, y)
     if spec.graph:
-        dataset.edges = read_graph(Path(spec.graph), whole.ids, spec.decimal)[rows][:, rows]
+        whole.edges, on_edges = read_graph(Path(spec.graph), whole.ids, spec.decimal)
+        encoder.notes += on_edges
+    if whole.edges is not None:
+        dataset.edges = whole.edges[rows][:, rows]
     if spec.pairs:
         dataset.pairs = pairs_among(read_pairs(Path(spec.pairs), whole.ids), rows)
     dataset.fingerprint = _fingerprint(items, dataset)

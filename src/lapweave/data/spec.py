@@ -57,6 +57,11 @@ class DatasetSpec(Model):
     minus_one: Literal["class", "unlabeled"] | None = Field(
         None, description="What the label -1 means, if the labels leave that ambiguous."
     )
+    unlabeled: list[str] | Literal["guess"] | None = Field(
+        None,
+        description="Labels that mean no label, such as `[Unknown]`. With `[]` every word is a "
+        "class, and `guess` decides as `predict` does.",
+    )
     id: str | None = Field(None, description="The column that names the rows.")
     group: str | None = Field(None, description="The column of groups, for `splits: group`.")
     ignore: list[str] = Field([], description="Columns that are not features.")

@@ -11,7 +11,7 @@ from lapweave.numerics.arrays import UNLABELED, Array, Labels
 
 Amount = int | str  # a count per class, or a percentage such as "10%"
 HELD_OUT = -2
-NO_TRUTH = -1  # the dataset has no label for the point
+UNSCORED = -1  # the point has no label, or is outside the test set of official splits
 
 
 @dataclass(eq=False)
@@ -19,7 +19,7 @@ class Splits:
     """The splits of all repeats, for any amount of labels.
 
     `turn` is repeats by n: each training point's rank in a random order of its class, or else
-    HELD_OUT or NO_TRUTH. Points are labeled in that order, so a larger set of labels contains
+    HELD_OUT or UNSCORED. Points are labeled in that order, so a larger set of labels contains
     each smaller one.
     """
 
@@ -30,6 +30,10 @@ class Splits:
     @cached_property
     def holds_out(self) -> bool:
         return bool((self.turn == HELD_OUT).any())
+
+    @cached_property
+    def may_be_scored(self) -> Array:
+        return (self.turn != UNSCORED).all(axis=0)
 
     def graphs(self) -> list[list[int]]:
         """The repeats, grouped so that those of a group have the same points in their graph."""
@@ -68,8 +72,8 @@ def draw_splits(
         raise InputError(
             "no class has two labeled rows, so nothing can be scored; try `lapweave predict`"
         )
-    if kind == "official" and not dataset.official:
-        raise InputError("only the whole book_* datasets have official splits")
+    if kind == "official":
+        _require_official(dataset, repeats)
     if kind == "group" and (dataset.groups is None or dataset.groups.max() < 1):
         raise InputError(
             "`splits: group` needs a dataset with two or more groups; name its `group` column"
@@ -84,9 +88,18 @@ def draw_splits(
             held = _held_out(ranks[dataset.groups], train, np.array(len(ranks)))
         elif train is not None:  # rows without a label always join the graph
             held = _held_out(_class_ranks(y, order), train, np.bincount(y + 1)[y + 1]) & (y >= 0)
-        turn[repeat] = np.where(y >= 0, _class_ranks(np.where(held, HELD_OUT, y), order), NO_TRUTH)
+        turn[repeat] = np.where(y >= 0, _class_ranks(np.where(held, HELD_OUT, y), order), UNSCORED)
         turn[repeat, held] = HELD_OUT
+    if kind == "official" and dataset.test_rows is not None:
+        turn[:, np.setdiff1d(np.arange(len(y)), dataset.test_rows)] = UNSCORED
     return Splits(turn, y, dataset.official if kind == "official" else {})
+
+
+def _require_official(dataset: Dataset, repeats: int) -> None:
+    if not dataset.official:
+        raise InputError("only some catalog datasets have official splits, and only when whole")
+    if repeats > (published := min(map(len, dataset.official.values()))):
+        raise InputError(f"the dataset has too few official splits; set `repeats: {published}`")
 
 
 def _held_out(ranks: Array, train: Amount, sizes: Array) -> Array:

@@ -24,9 +24,9 @@ def _read(entry: Entry, folder: Path) -> Items:
     reader = import_module(f"lapweave.data.catalog.readers.{entry['reader']}")
     with reading(f"{entry['name']} from {folder}"):
         items: Items = reader.read(folder, entry)
-    sizes = sorted(Counter(items.labels).values()) or [0]
+    sizes = sorted(Counter(filter(None, items.labels)).values()) or [0]
     counts = "{} points in {} classes of {} to {}"
-    found = counts.format(len(items.labels), len(set(items.labels)), sizes[0], sizes[-1])
+    found = counts.format(len(items.labels), len(set(items.labels) - {None}), sizes[0], sizes[-1])
     extremes = entry.get("class_sizes", (sizes[0], sizes[-1]))
     if found != (expected := counts.format(entry["points"], entry["classes"], *extremes)):
         raise InputError(

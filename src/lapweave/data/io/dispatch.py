@@ -36,7 +36,9 @@ def source_of(path: Path, labels: str | None = None) -> dict[str, str]:
 def read_items(spec: DatasetSpec, like: Items | None = None) -> Items:
     """Read a user's data. New data, to be read `like` earlier items, needs no labels."""
     items = _read(spec, like)
-    items.labels, notes = without_marks(items.labels, None)
+    if like is not None:
+        return items
+    items.labels, notes = without_marks(items.labels, spec.unlabeled)
     items.notes = [*items.notes, *notes]
     return items
 

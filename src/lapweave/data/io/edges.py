@@ -54,13 +54,17 @@ def node_items(spec: DatasetSpec) -> Items:
     return Items("nodes", np.empty((len(ids), 0)), list(map(labels.get, ids)), ids, notes=notes)
 
 
-def read_graph(path: Path, ids: Sequence[str], decimal: str | None = None) -> sparse.csr_array:
+def read_graph(
+    path: Path, ids: Sequence[str], decimal: str | None = None
+) -> tuple[sparse.csr_array, list[str]]:
+    """The weights between the rows with these `ids`, and notes on how they were read."""
     if holds_arrays(path):
         W = _matrix(path)
         if W.shape[0] != len(ids):
             raise InputError(f"{path} has {W.shape[0]} nodes for {len(ids)} rows")
-        return as_edge_weights(W)
-    return as_edge_weights(_weights(read_edge_list(path, set(ids), decimal), ids))
+        return as_edge_weights(W), []
+    edges = read_edge_list(path, set(ids), decimal)
+    return as_edge_weights(_weights(edges, ids)), edges.notes
 
 
 def _weights(edges: EdgeList, ids: Sequence[str]) -> sparse.csr_array:

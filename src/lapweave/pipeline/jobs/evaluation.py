@@ -150,7 +150,7 @@ class Evaluation:
 
     def _score(self, fit: Fit, y: Labels) -> Outcome:
         inside, truth = self.training.inside, self.dataset.y
-        scores, scored = fit.scores, (y < 0) & (truth[inside] >= 0)
+        scores, scored = fit.scores, (y < 0) & self.splits.may_be_scored[inside]
         if not inside.all():
             if fit.extend is None or self.training.held_out is None:
                 raise InputError("held-out points need features, and the data is only a graph")
