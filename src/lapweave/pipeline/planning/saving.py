@@ -1,6 +1,7 @@
 """Saving plans, so that a run with an unchanged config does not plan again."""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,9 @@ from lapweave.pipeline.store.digests import digest, digest_path
 from lapweave.pipeline.store.validity import RECORDS, Validity
 
 
-def saved_plan(settings: dict[str, Any], is_main: bool = True) -> tuple[Plan, Path]:
+def saved_plan(
+    settings: dict[str, Any], is_main: bool, before_planning: Callable[[], None]
+) -> tuple[Plan, Path]:
     """Plan the config, unless it was planned before with the same code and data.
 
     A cluster's jobs read the Snakefile again. They inherit the main process's plan, since a new
@@ -24,7 +27,10 @@ def saved_plan(settings: dict[str, Any], is_main: bool = True) -> tuple[Plan, Pa
     code = [*sorted(PACKAGE.rglob("*.py")), PIPELINE / "data" / "catalog.toml"]
     places = [PACKAGE, Path.cwd(), os.environ.get("PYTHONPATH")]
     key = digest([settings, places, list(map(digest_path, code))])
-    plan, path = _reused(key) or _made(settings, key)
+    if not (found := _reused(key)):
+        before_planning()
+        found = _made(settings, key)
+    plan, path = found
     os.environ[variable] = str(path)
     return plan, path
 

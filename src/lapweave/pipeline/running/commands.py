@@ -8,10 +8,9 @@ import socket
 import subprocess
 import sys
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from threading import Thread
+from threading import Lock, Thread
 
 from lapweave._utils.locations import IS_INSTALLED, PACKAGE, SCRIPTS
 
@@ -29,53 +28,55 @@ class Command:
         return shlex.join(self.words)
 
 
+class Server:
+    """The process that runs `forkserver`. It starts when a job connects, or earlier if asked."""
+
+    def __init__(self) -> None:
+        self._folder = TemporaryDirectory(prefix="lapweave-")  # which other users cannot enter
+        address = f"{self._folder.name}/jobs"
+        self.address = address if len(os.fsencode(address)) <= LONGEST_SOCKET_PATH else None
+        self._starting = Lock()
+        if self.address:
+            self._listener = socket.create_server(address, family=socket.AF_UNIX, backlog=4096)
+            Thread(target=self._start_for_first_job, daemon=True).start()
+
+    def start(self) -> None:
+        if not (self.address and self._starting.acquire(blocking=False)):
+            return
+        listener = self._listener.fileno()
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "lapweave.pipeline.running.forkserver", str(listener)],
+            stdin=subprocess.PIPE,
+            pass_fds=[listener],
+            env=os.environ | dict.fromkeys(THREAD_LIMITS, "1") | {"PYTHONPATH": _search_path()},
+        )
+        atexit.register(process.communicate)  # closes the pipe, which ends the server, and waits
+
+    def _start_for_first_job(self) -> None:
+        # Once the server alone holds the socket, its end is an error for jobs and not a wait.
+        with self._listener:
+            select.select([self._listener], [], [])
+            self.start()
+
+
 @dataclass
 class Commands:
     plan_file: Path
-    in_conda: bool
+    server: Server | None  # none under conda, whose jobs have a Python of their own
 
     def script(self, name: str) -> Command:
         arguments = [str(SCRIPTS / f"{name}.py"), str(self.plan_file)]
-        if self.in_conda:  # -s keeps out the packages in ~/.local
+        if self.server is None:  # -s keeps out the packages in ~/.local
             return _with_path(_package_alone(), "python", "-s", "-P", *arguments)
-        if self._server is None:
+        if self.server.address is None:
             return _with_path(_search_path(), sys.executable, "-P", *arguments)
-        client = [str(Path(__file__).with_name("forkclient.py")), self._server]
+        client = [str(Path(__file__).with_name("forkclient.py")), self.server.address]
         return _with_path(_search_path(), sys.executable, "-I", "-S", *client, *arguments)
 
     @property
     def lapweave(self) -> Command:
         """The command runs Snakemake itself, so it stays in this environment."""
         return _with_path(_search_path(), sys.executable, "-P", "-m", "lapweave")
-
-    @cached_property
-    def _server(self) -> str | None:
-        """The socket of a fork server, which starts only if a job connects to it."""
-        self._folder = TemporaryDirectory(prefix="lapweave-")  # which other users cannot enter
-        address = f"{self._folder.name}/jobs"
-        if len(os.fsencode(address)) > LONGEST_SOCKET_PATH:
-            return None
-        listener = socket.create_server(address, family=socket.AF_UNIX, backlog=4096)
-        Thread(target=_serve_on_demand, args=(listener,), daemon=True).start()
-        return address
-
-
-def _serve_on_demand(listener: socket.socket) -> None:
-    select.select([listener], [], [])
-    with listener:
-        server = subprocess.Popen(
-            [
-                sys.executable,
-                "-P",
-                "-m",
-                "lapweave.pipeline.running.forkserver",
-                str(listener.fileno()),
-            ],
-            stdin=subprocess.PIPE,
-            pass_fds=[listener.fileno()],
-            env=os.environ | dict.fromkeys(THREAD_LIMITS, "1") | {"PYTHONPATH": _search_path()},
-        )
-    atexit.register(server.communicate)  # closes the pipe, which ends the server, and waits
 
 
 def _with_path(path: str, *words: str) -> Command:

@@ -6,7 +6,6 @@ forks a child to run it. So each job starts from the same clean state, and users
 in the server.
 """
 
-import ast
 import gc
 import marshal
 import multiprocessing
@@ -19,21 +18,20 @@ from contextlib import suppress
 from importlib import import_module
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
-from pathlib import Path
 
-from lapweave._utils.environment import environment
-from lapweave._utils.locations import NUMERICAL, PACKAGE
-from lapweave.data.spec import Model
-from lapweave.pipeline import recipes
-from lapweave.pipeline.jobs.job import Job
-
-# These use the solvers and the search, which the package otherwise imports only when it must.
-NUMERICAL_RULES = ("neighbors", "matrices", "evaluate")
+# Nearly every run needs these. lapweave's own code is not among them: it is imported only once
+# the plan has hashed it, so that an edit in between is noticed.
+LIBRARIES = ("numpy", "scipy.sparse", "pydantic.main", "h5py", "numba", "scipy.sparse.linalg")
 RUN_ENDED = 0  # standard input, which is a pipe from Snakemake
 
 
 def serve(listener: socket.socket) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Snakemake decides when the run ends
+    gc.disable()  # imports make many objects and little garbage
+    for library in LIBRARIES:
+        if not wait([RUN_ENDED, listener], timeout=0):
+            with suppress(Exception):  # a job will meet the same error, and report it
+                import_module(library)
     jobs: dict[socket.socket, BaseProcess] = {}
     while True:
         ready = wait([RUN_ENDED, listener, *jobs, *(job.sentinel for job in jobs.values())])
@@ -56,10 +54,13 @@ def serve(listener: socket.socket) -> None:
 
 
 def _start(client: socket.socket, sockets: list[socket.socket]) -> BaseProcess:
+    from lapweave.pipeline.running.preloading import preload
+
     streams = socket.recv_fds(client, 1, 2)[1]
     with client.makefile("rb") as request:
         arguments, variables = marshal.load(request)
-    _preload(*arguments[:3])
+    preload(*arguments[:3])
+    gc.freeze()  # or else each child's collector would touch, and so copy, every page
     job = multiprocessing.get_context("fork").Process(
         target=_run, args=(arguments, variables, streams, sockets)
     )
@@ -69,32 +70,6 @@ def _start(client: socket.socket, sockets: list[socket.socket]) -> BaseProcess:
     return job
 
 
-def _preload(script: str, plan_file: str, output: str) -> None:
-    known = set(sys.modules)
-    gc.disable()  # imports make many objects and little garbage
-    with suppress(Exception):  # the job will meet the same error, and report it
-        job = Job.making(plan_file, output)
-        code = job.plan.code[job.planned.code]
-        tree = ast.parse(Path(script).read_bytes())
-        tree.body = [node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom)]
-        exec(compile(tree, script, "exec"), {})
-        for recipe in vars(recipes).values():
-            if isinstance(recipe, type) and issubclass(recipe, Model):
-                recipe.model_rebuild()  # pydantic otherwise builds its validator at first use
-        if job.planned.rule in NUMERICAL_RULES:
-            for source in filter(lambda path: path.is_relative_to(PACKAGE), map(Path, code)):
-                parts = source.relative_to(PACKAGE).with_suffix("").parts
-                if parts[0] in NUMERICAL:
-                    import_module(".".join(["lapweave", *parts]))
-            import_module("lapweave.numerics.compiling").load_cached()
-        environment()
-        # Code that was edited just now must not serve later jobs, even if the edit is undone.
-        if known != sys.modules.keys() and (changed := job.plan.changed(code)):
-            sys.exit(f"lapweave: {changed[0]} changed during the run; run again")
-    gc.freeze()  # or else each child's collector would touch, and so copy, every page
-    gc.enable()
-
-
 def _run(
     arguments: list[str],
     variables: dict[bytes, bytes],
@@ -102,6 +77,7 @@ def _run(
     sockets: list[socket.socket],
 ) -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    gc.enable()
     for inherited in sockets:
         inherited.close()
     for number, stream in enumerate(streams, start=1):

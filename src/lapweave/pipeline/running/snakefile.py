@@ -15,7 +15,7 @@ from lapweave.config.yaml_files import read_settings
 from lapweave.pipeline.plan import LAST_RUN, MAY_REUSE
 from lapweave.pipeline.planning.saving import saved_plan
 from lapweave.pipeline.running.closing import closing_words
-from lapweave.pipeline.running.commands import Commands
+from lapweave.pipeline.running.commands import Commands, Server
 from lapweave.pipeline.running.rules import Rules
 from lapweave.pipeline.running.slurm import poll_before_slurm_forgets
 from lapweave.pipeline.running.terminal import Terminal
@@ -26,9 +26,14 @@ from lapweave.pipeline.store.stamps import keep_aside
 class Pipeline:
     def __init__(self, workflow: Any, config: dict[str, Any]) -> None:
         gc.freeze()  # or else the collector goes through all of Snakemake, again and again
+        self.workflow = workflow
+        self.is_module = not workflow.modifier.is_main_snakefile()
+        self._server = None if _uses_conda(workflow) else Server()
         try:
             settings = _settings(workflow, config)
-            self.plan, self.plan_file = saved_plan(settings, workflow.is_main_process)
+            self.plan, self.plan_file = saved_plan(
+                settings, workflow.is_main_process, self._warm_up
+            )
         except InputError as error:
             sys.exit(f"lapweave: {error}")
         except OSError as error:
@@ -37,12 +42,7 @@ class Pipeline:
             )
         if mirror := os.environ.get("LAPWEAVE_MIRROR"):  # relative to where the user typed it
             os.environ["LAPWEAVE_MIRROR"] = str(Path(workflow.workdir_init, mirror))
-        methods = (
-            workflow.deployment_settings.deployment_method if workflow.deployment_settings else ()
-        )
-        self.workflow = workflow
-        self.is_module = not workflow.modifier.is_main_snakefile()
-        self.commands = Commands(self.plan_file, any(method.name == "CONDA" for method in methods))
+        self.commands = Commands(self.plan_file, self._server)
         self.rules = Rules(workflow, self.plan, self._prepare)
         self.terminal = Terminal(workflow, when_up_to_date=self.finish)
         if workflow.is_main_process and not (self.is_module or workflow.output_settings.dryrun):
@@ -53,6 +53,11 @@ class Pipeline:
         words = {name: re.sub(r"\W", "_", name) for name in self.plan.experiments}
         twins = [name for name in words if words[name] == words[experiment]]
         return f"{rule}_{words[experiment]}" + "_" * twins.index(experiment)
+
+    def _warm_up(self) -> None:
+        """A new plan means work, so the jobs' libraries load on another core while it is made."""
+        if self._server and not (self.is_module or self.workflow.output_settings.dryrun):
+            self._server.start()
 
     def _prepare(self) -> None:
         """Runs as the DAG is built, when Snakemake first knows whether this is a real run."""
@@ -102,6 +107,11 @@ class Pipeline:
         print(*lines, sep="\n", file=sys.stderr)
         if not succeeded:
             sys.exit(1)
+
+
+def _uses_conda(workflow: Any) -> bool:
+    deployment = workflow.deployment_settings
+    return bool(deployment) and any(way.name == "CONDA" for way in deployment.deployment_method)
 
 
 def _settings(workflow: Any, config: dict[str, Any]) -> dict[str, Any]:
