@@ -76,6 +76,8 @@ class Rules:
 
     def group(self, wildcards: Any) -> str | None:
         """A function for `group`: the quick jobs that this one is submitted with, if any."""
+        if self._workflow.dryrun and self._workflow.resource_settings.nodes is None:
+            return None  # Snakemake would show groups that a run without a cluster does not have
         return self._groups.get(self._outputs[wildcards.name])
 
     def is_quick_to_draw(self, stamp: str) -> bool:
@@ -85,7 +87,7 @@ class Rules:
 
     @cached_property
     def _groups(self) -> dict[str, str]:
-        """Snakemake asks for groups only if it uses a cluster, so local runs get no such limit."""
+        """Snakemake asks for groups only on a cluster, so no local run is held to their cores."""
         groups = groups_of(self._plan)
         # Otherwise Snakemake asks for the cores of all of a group's jobs at once,
         self._workflow.register_resource("group_cores", GROUP_CORES)
