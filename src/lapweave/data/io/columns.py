@@ -15,7 +15,7 @@ from lapweave.data.dataset import Items
 from lapweave.data.io.added_columns import added_columns
 from lapweave.data.io.arrays import holds_arrays, read_labels
 from lapweave.data.io.headers import find_table, first_row, is_header, named_row
-from lapweave.data.io.label_tables import USUAL_NAMES, labels_of_rows
+from lapweave.data.io.label_tables import USUAL_NAMES, by_name, labels_of_rows
 from lapweave.data.io.table_files import read_grid, read_table
 from lapweave.data.spec import DatasetSpec
 from lapweave.data.table import Table
@@ -28,13 +28,11 @@ def open_labeled(path: Path, spec: DatasetSpec) -> tuple[Table, str]:
     return table, next(filter(table.has, wanted))
 
 
-def labels_by_name(table: Table, names: list[str], label: str, spec: DatasetSpec) -> dict[str, str]:
-    """The labels that a table gives to files or nodes. `names` has a name for each of its rows."""
-    labels: dict[str, str] = {}
-    for name, value in zip(names, parse_labels(table.text(label), spec.minus_one), strict=True):
-        if value is not None and labels.setdefault(name, value) != value:
-            raise InputError(f"{table.path} gives {name!r} two different labels")
-    return labels
+def labels_by_name(
+    table: Table, names: list[str], label: str, spec: DatasetSpec
+) -> dict[str, str | None]:
+    """The labels that a table gives to files. `names` has a name for each of its rows."""
+    return by_name(table.path, names, parse_labels(table.text(label), spec.minus_one))
 
 
 def table_items(path: Path, spec: DatasetSpec) -> Items:
