@@ -14,6 +14,7 @@ import sys
 from pathlib import Path
 
 CASES = ["solves", "sweep", "fashion", "grids", "million", "estimators", "startup", "pipeline"]
+CASES += ["alternatives", "mbo", "reading"]
 THREADS = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"]
 HEADER = [
     "work",

@@ -18,7 +18,7 @@ from lapweave.data.spec import DatasetSpec
 from lapweave.estimators.functions import as_points
 
 data, _ = load(DatasetSpec(base="fashion_mnist", components=50))
-X, Y = data.X, labelings(data, 10, 10)
+X = data.X
 
 
 def flat_index():
@@ -67,19 +67,15 @@ for name in ("tcpa", "ll", "hessian", "lap"):
     if name != "lap":
         report(f"the `{name}` matrix of those points", "our neighbor search", "1×", cost, search)
 
-transduce(L[:12_000, :12_000], Y[:1, :12_000])
-y, Q = Y[0], (Y[0][:, None] == np.arange(10)).astype(float)
-labels, cost = measure(partial(transduce, L, Y), repeats=2)
-F = precisely(L + sparse.diags_array(np.where(y >= 0, 1e4, 1e-6)), 1e4 * Q)
-theirs = measure(partial(graphlearning, "laplace", L, Y))[1]
-report(
-    "10 splits on those points",
-    "GraphLearning Laplace",
-    "15×",
-    cost,
-    theirs,
-    differing(labels[0], F),
-)
+transduce(L[:12_000, :12_000], labelings(data, 100, 1)[:, :12_000])
+for per_class in (100, 8):
+    Y = labelings(data, per_class, 10)
+    y, Q = Y[0], (Y[0][:, None] == np.arange(10)).astype(float)
+    labels, cost = measure(partial(transduce, L, Y), repeats=2)
+    F = precisely(L + sparse.diags_array(np.where(y >= 0, 1e4, 1e-6)), 1e4 * Q)
+    theirs = measure(partial(graphlearning, "laplace", L, Y))[1]
+    work = f"10 splits on those points, {per_class} labels per class"
+    report(work, "GraphLearning Laplace", "20×", cost, theirs, differing(labels[0], F))
 
 labels, cost = measure(poisson, repeats=2)
 damping = sparse.diags_array(0.1 * np.mean(y >= 0) * L.diagonal())

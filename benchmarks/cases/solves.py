@@ -36,9 +36,9 @@ means = map(geometric_mean, zip(*runs.values(), strict=True))
 report(
     f"20 splits on one graph, mean of {len(runs)} settings",
     "GraphLearning Laplace",
-    "8×",
+    "10×",
     *means,
     agreement,
 )
 worst = min(runs, key=lambda setting: runs[setting][1].cpu / runs[setting][0].cpu)
-report(f"the worst of them ({worst})", "GraphLearning Laplace", "4×", *runs[worst])
+report(f"the worst of them ({worst})", "GraphLearning Laplace", "5×", *runs[worst])

@@ -65,6 +65,14 @@ def test_the_approximate_search_finds_nearly_all_neighbors(rng):
     assert 0.98 <= (found[:, :, None] == true[:, None]).any(axis=2).mean() < 1
 
 
+def test_routing_through_regions_finds_nearly_all_neighbors_too(rng, monkeypatch):
+    monkeypatch.setattr("lapweave.numerics.neighbors.approximate.CLUSTER_SIZE", 16)
+    monkeypatch.setattr("lapweave.numerics.neighbors.approximate.ROUTED_FROM", 100)
+    X = rng.normal(size=(8000, 4)) @ rng.normal(size=(4, 12))
+    found, true = approximate_neighbors(X, 10)[0], nearest_neighbors(X, 10)[0]
+    assert 0.97 < (found[:, :, None] == true[:, None]).any(axis=2).mean() < 1
+
+
 def test_the_approximate_search_ignores_row_order_and_survives_distant_clusters(rng, monkeypatch):
     monkeypatch.setattr("lapweave.numerics.neighbors.approximate.CLUSTER_SIZE", 16)
     monkeypatch.setattr("lapweave.numerics.neighbors.search.APPROXIMATE_FROM", 0)

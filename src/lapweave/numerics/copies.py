@@ -76,6 +76,8 @@ class Copies(ReadOnlyArrays):
 
         A row's own copies come first. Copies take turns in the lists, so that none becomes a hub.
         """
+        if not self.found:
+            return self.first[indices[self.index, :k]], distances[self.index, :k]
         grouped = np.lexsort([shuffled_positions(len(self.index)), self.index])
         starts = np.cumsum(self.counts) - self.counts
         turn = np.argsort(grouped) - starts[self.index] + 1

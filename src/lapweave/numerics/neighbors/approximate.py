@@ -14,6 +14,9 @@ from lapweave.numerics.neighbors.shortlist import Bounds, Shortlists, offer, sho
 CLUSTER_SIZE = 256
 RECALL = 0.99
 SAMPLE = 1000
+ROUTED_FROM = 1000  # centers
+CENTERS_PER_REGION = 16
+ROWS_PER_SCOUT = 20
 SLACK = 2  # a bound this far below the true distance is mostly rounding error
 
 
@@ -27,7 +30,7 @@ def approximate_neighbors(X: Array, k: int) -> tuple[Array, Array]:
     if probes > len(centers) // 4:  # no structure to exploit
         return exact_neighbors(X, k)
 
-    clusters = _nearest_centers(X, centers, probes)
+    clusters = _routed(X, centers, probes)
     order = np.argsort(clusters[:, 0], kind="stable")
     X = X[order]
     starts = np.searchsorted(clusters[order, 0], np.arange(len(centers) + 1))
@@ -64,6 +67,26 @@ def _k_means(X: Array, rng: np.random.Generator) -> Array:
 def _nearest_centers(X: Array, centers: Array, count: int) -> Array:
     parts = blocks(len(X), X.shape[1] // 4 + count // 4)
     return np.concatenate([shortlist(X[part], centers, count)[0] for part in parts])
+
+
+def _routed(X: Array, centers: Array, count: int) -> Array:
+    """Nearly `_nearest_centers`, whose cost grows with the square of the number of rows.
+
+    The rows are divided into regions. A sample of each region is compared with all the centers,
+    and the whole region only with those that came close to some row of that sample.
+    """
+    if len(centers) < ROUTED_FROM:
+        return _nearest_centers(X, centers, count)
+    region = _nearest_centers(X, centers[::CENTERS_PER_REGION], 1)[:, 0]
+    members = np.split(np.argsort(region, kind="stable"), np.cumsum(np.bincount(region))[:-1])
+    scouts = np.concatenate([rows[::ROWS_PER_SCOUT] for rows in members])
+    close = _nearest_centers(X[scouts], centers, min(2 * count + 8, len(centers)))
+    nearest = np.empty((len(X), count), np.int32)
+    for number, rows in enumerate(members):
+        if len(rows):
+            candidates = np.unique(close[region[scouts] == number])
+            nearest[rows] = candidates[_nearest_centers(X[rows], centers[candidates], count)]
+    return nearest
 
 
 def _probes_needed(X: Array, k: int, centers: Array, rng: np.random.Generator) -> int:
