@@ -10,6 +10,7 @@ from lapweave import InputError, TransductiveClassifier
 from lapweave.core.method import Method
 from lapweave.estimators.functions import as_points
 from lapweave.numerics.products import Recurrence
+from lapweave.selection.cross_validation import validation_scores
 
 X, TRUTH = blobs(300, spread=2)
 Y = hide(TRUTH, 2)
@@ -58,6 +59,13 @@ def test_a_class_without_a_label_is_left_out_of_the_sizes():
     splits = np.array([Y, np.where(Y == 1, -1, Y)])
     _, fitted = MBO.fit(as_points(X), splits, {"class_sizes": [2, 50, 1]})
     assert np.bincount(fitted.scores.argmax(axis=1)).tolist() == [200, 100]
+
+
+def test_validation_keeps_each_size_with_its_class_when_one_has_no_label():
+    y, points = np.where(hide(TRUTH, 5) == 1, -1, hide(TRUTH, 5)), as_points(X)
+    (listed,) = validation_scores(MBO, points, y, [{"class_sizes": [2, 50, 1]}])
+    (packed,) = validation_scores(MBO, points, np.minimum(y, 1), [{"class_sizes": [2, 1]}])
+    np.testing.assert_array_equal(listed, packed)
 
 
 def test_a_split_scores_the_same_beside_others():

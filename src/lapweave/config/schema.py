@@ -162,11 +162,11 @@ class Experiment(Defaults, Settings):
     )
     about: str | None = Field(None, description="A line for the report.")
     repeats: Count | None = Field(
-        None, description="The number of splits: 10, or all official ones."
+        None, description="The number of splits: 10, or 12 official ones."
     )
     splits: Literal["random", "official", "group"] = Field(
         "random",
-        description="With `official`, `labeled` is the total, 10 or 100. "
+        description="With `official`, `labeled` is the total, as the dataset publishes it. "
         "With `group`, `train` counts groups.",
     )
     select: Literal["validation", "oracle"] = Field(

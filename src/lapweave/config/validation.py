@@ -19,6 +19,7 @@ FOR_OWN_FILES = {
     "ignore",
     "sheet",
     "header",
+    "unlabeled",
     "decimal",
     "columns",
 }

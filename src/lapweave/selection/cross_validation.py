@@ -17,12 +17,13 @@ def validation_scores(
     method: Method, points: Points, y: Labels, settings: list[Options], pairs: Pairs | None = None
 ) -> Iterator[Array]:
     """Yield labeled points by classes for each of the settings, which share one matrix."""
-    y = np.where(y >= 0, np.searchsorted(np.unique(y[y >= 0]), y), UNLABELED)
+    classes = np.unique(y[y >= 0])
     graph = method.graph(points, settings[0])
     graph = method.modified(graph, settings[0], Supervision(pairs, None))
     if method.learner.validate:
         own = [only(setting, method.learner.options) for setting in settings]
-        if (scores := method.learner.validate(graph, read_only(y), own)) is not None:
+        renumbered = np.where(y >= 0, np.searchsorted(classes, y), UNLABELED)
+        if (scores := method.learner.validate(graph, read_only(renumbered), own)) is not None:
             yield from scores
             return
     rows = np.flatnonzero(y >= 0)
@@ -30,11 +31,11 @@ def validation_scores(
     Y = without_each_fold(y, [rows[fold] for fold in folds])
     failures = []
     for setting in settings:
-        scores = np.full((len(rows), y.max() + 1), np.nan)
+        scores = np.full((len(rows), len(classes)), np.nan)
         try:
             for fit, held in zip(method.learn(graph, Y, setting), folds, strict=True):
                 scores[held] = min(fit.scores.min(), 0)  # for a class that the fold lacks
-                scores[np.ix_(held, fit.classes)] = fit.scores[rows[held]]
+                scores[np.ix_(held, np.searchsorted(classes, fit.classes))] = fit.scores[rows[held]]
         except (ValueError, ArithmeticError) as error:
             if not is_repeatable(error):
                 raise

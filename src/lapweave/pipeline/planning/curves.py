@@ -14,6 +14,7 @@ from lapweave.core.method import Method
 from lapweave.core.option_checks import checked, checked_value
 from lapweave.core.options import Options
 from lapweave.core.registry import find, names
+from lapweave.data.catalog.entries import Entry, entry
 from lapweave.data.splits import Amount
 from lapweave.pipeline.recipes import Condition, Tuning
 
@@ -71,7 +72,9 @@ def curves_of(config: Config, experiment: Experiment) -> list[Curve]:
                 raise InputError("name at least one method")
             listed = [_listed(config, name) for name in methods]
         with at("datasets"):
-            if resolved_dataset(config, dataset).graph:
+            spec = resolved_dataset(config, dataset)
+            source = entry(spec.base) if spec.base else {}
+            if spec.graph or source.get("has_graph"):
                 listed = [replace(method, has_given_graph=True) for method in listed]
         with at(f"datasets.{dataset}"):
             _check_keys(own, listed)
@@ -82,7 +85,7 @@ def curves_of(config: Config, experiment: Experiment) -> list[Curve]:
             tune=experiment.tune | own.tune,
             train=own.train or experiment.train,
         )
-        amounts = _amounts(settings, experiment)
+        amounts = _amounts(settings, experiment, source)
         values = sum(map(len, settings.sweep.values())) or 1
         sizes = len(experiment.datasets), len(listed), len(amounts), values, experiment.repeat_count
         require_cells(math.prod(sizes), "this experiment")
@@ -150,16 +153,23 @@ def _check_keys(settings: Settings, listed: list[ListedMethod]) -> None:
         raise InputError("tune: `side` is supervision, like `labeled`, so it cannot be tuned")
 
 
-def _amounts(settings: Settings, experiment: Experiment) -> list[Amount]:
+def _amounts(settings: Settings, experiment: Experiment, source: Entry) -> list[Amount]:
     """The numbers of labels at which options other than `labeled` are swept."""
     official = experiment.splits == "official"
+    published = source.get("official", {"labeled": [10, 100], "repeats": 12})
+    counts, repeats = published["labeled"], published["repeats"]
     with at("labeled"):
-        default = 100 if official else DEFAULT_LABELED
+        default = counts[-1] if official else DEFAULT_LABELED
         amounts = [as_amount(a) for a in as_values(settings.set.get("labeled", default))]
         used = [as_amount(a) for a in settings.sweep.get("labeled", [])]
     used += [] if list(settings.sweep) == ["labeled"] else amounts
-    if official and (set(used) - {10, 100} or settings.train or experiment.repeat_count > 12):
-        raise InputError("splits: the 12 official splits have `labeled` 10 or 100, and no `train`")
+    if official and (
+        set(used) - set(counts) or settings.train or experiment.repeat_count > repeats
+    ):
+        raise InputError(
+            f"splits: the official splits have `labeled` {' or '.join(map(str, counts))}, "
+            f"`repeats` up to {repeats}, and no `train`"
+        )
     if experiment.splits == "group" and settings.train is None:
         raise InputError("splits: `group` needs `train`, the number or share of groups to train on")
     if (few := experiment.tune_at) is not None:
