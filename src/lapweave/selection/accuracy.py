@@ -76,7 +76,7 @@ def estimate_accuracy(
     unseen = float(np.mean(chances))
     trials = _effective_trials(cautious, evidence.sum(), counts, len(unlabeled), unseen)
     low, high = wilson_interval(cautious, trials)[0], wilson_interval(hopeful, trials)[1]
-    if np.sum(evidence * ~hits) <= 1 and not unseen:  # one miss may be a row like no other
+    if np.sum(evidence * ~hits) <= 1 and unseen < 0.01:  # one miss may be a row like no other
         high = 1.0
     return Estimate(float(cautious + hopeful) / 2, (low, high), recall, unseen)
 
