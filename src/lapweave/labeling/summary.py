@@ -27,11 +27,12 @@ def on_accuracy(model: AutoClassifier, y: Labels, classes: list[str]) -> Iterato
     # Equal numbers of labels say nothing about the classes' sizes, but the predictions may.
     sizes = model.unweighted(model.label_distributions_).sum(axis=0) if is_quota(counts) else counts
     baseline = sizes.max() / sizes.sum()
+    is_no_gain = low <= baseline and not model.class_weight  # weights give up accuracy on purpose
     yield (
         f"Estimated accuracy: {model.estimated_accuracy_:.0%} "
         f"(90% interval: {np.floor(100 * low):.0f}% to {np.ceil(100 * high):.0f}%). "
         f"Always guessing {classes[sizes.argmax()]!r} would score about {baseline:.0%}"
-        + (", which may be as good." if low <= baseline else ".")
+        + (", which may be as good." if is_no_gain else ".")
     )
     if is_quota(counts):
         yield "The classes have about equally many labels. If their sizes differ, this may be off."
