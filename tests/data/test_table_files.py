@@ -165,7 +165,7 @@ def test_the_numbers_that_pandas_gives_to_columns_are_a_header(index):
 
 def test_numbered_columns_are_a_header_beside_columns_that_were_added():
     rows = "0.5,2,cat,cat\n1.5,2,,cat\n"
-    assert read_table(saved("1,2,3,predicted\n" + rows), ["3"]).has_header
+    assert read_table(saved("1,2,3,predicted\n" + rows), ["3"]).names[-1] == "predicted"
     assert not read_table(saved("1,2,3,cat\n" + rows), ["3"]).has_header
 
 

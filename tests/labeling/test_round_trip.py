@@ -132,3 +132,13 @@ def test_a_rare_class_that_is_missed_does_not_hide_behind_the_accuracy(in_tmp):
     leaving = balanced[balanced["predicted"] == "leaves"]
     assert len(leaving) > 20 + (plain["predicted"] == "leaves").sum()
     assert leaving["confidence"].median() < 0.5
+
+
+@pytest.mark.parametrize(("label", "header"), [("3", None), ("3", False), ("last", False)])
+def test_the_output_of_a_headerless_table_is_fed_back_with_the_same_options(rows, label, header):
+    rows = rows.astype(object)
+    rows.loc[20, "a"] = "-"
+    rows.to_csv("in.csv", index=False, header=False)
+    for source, output in ("in.csv", "first.csv"), ("first.csv", "second.csv"):
+        list(command.predict(DatasetSpec(table=source, label=label, header=header), Path(output)))
+    assert Path("first.csv").read_text() == Path("second.csv").read_text()

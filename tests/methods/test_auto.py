@@ -246,7 +246,7 @@ def test_approximations_are_noted_and_exact_turns_them_off(monkeypatch):
     quick, exact = (
         next(Method.named("auto").fit(points, y[None], {"exact": exact})) for exact in (False, True)
     )
-    assert set(exact.notes) == {"estimated_accuracy", "chosen"}
+    assert set(exact.notes) == {"estimated_accuracy", "accuracy_low", "accuracy_high", "chosen"}
     assert {"lean_portfolio", "landmarks", "approximate_components"} < set(quick.notes)
     assert accuracy(quick, truth, y) > accuracy(exact, truth, y) - 0.03
 
@@ -297,7 +297,9 @@ def test_a_row_named_twice_counts_twice_in_a_kernels_expansion(kernel_and_matrix
 def test_a_classs_only_label_does_not_lower_the_estimate():
     X = (100 * (np.arange(60) % 6) + np.arange(60) / 60)[:, None]
     y = hide(np.arange(60) % 6, [2, 2, 1, 1, 1, 1])
-    assert fit_auto(Points(X), y).estimated_accuracy == 1
+    fit = fit_auto(Points(X), y)
+    assert fit.notes["accuracy_high"] == 1
+    assert fit.estimated_accuracy == pytest.approx(fit.scores[y < 0].max(axis=1).mean(), abs=0.01)
 
 
 def test_equal_rows_get_the_labels_shares():

@@ -14,7 +14,7 @@ MISSING = frozenset(
 
 
 def is_missing(cell: str) -> bool:
-    return cell.casefold() in MISSING
+    return cell.removeprefix("'").casefold() in MISSING  # `predict` writes - as '-
 
 
 @dataclass(frozen=True)

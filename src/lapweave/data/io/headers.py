@@ -1,6 +1,7 @@
 """Finding a table's header among its first rows, or finding that it has none."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from lapweave._utils.errors import InputError, unknown
 from lapweave._utils.text import as_number, normalized
 from lapweave.core.labels import BLANK_IN_FILES
+from lapweave.data.io.added_columns import added_columns
 from lapweave.data.io.grid import NUMBER, Grid
 from lapweave.data.table import Table
 from lapweave.numerics.arrays import Array
@@ -43,6 +45,8 @@ def named_row(grid: Grid, wanted: Sequence[str]) -> int | None:
 
 def find_table(path: Path, grid: Grid, wanted: Sequence[str], has_header: bool | None) -> Table:
     """The table in the grid. `has_header` is what the user said, if anything."""
+    if _is_numbered_output(grid.cells[0].tolist(), wanted):
+        return replace(_table(path, grid, 0, True, wanted), has_header=False)
     if grid.is_named or has_header is not False:
         start = named_row(grid, wanted)
         if start is not None:
@@ -74,6 +78,14 @@ def find_table(path: Path, grid: Grid, wanted: Sequence[str], has_header: bool |
     if not has_header and not is_stated:
         table.notes.append(f"{path.name} has no header, so its columns are numbered from 1.")
     return table
+
+
+def _is_numbered_output(top: list[str], wanted: Sequence[str]) -> bool:
+    """Whether this is the header that `predict` gave to a table that had none."""
+    added = added_columns(top)
+    own = {name for i, name in enumerate(top) if name and i not in added}
+    is_numbered = "0" not in own and all(name.isdecimal() or name == LAST for name in own)
+    return bool(added) and is_numbered and not own.isdisjoint(wanted)
 
 
 def _how_to_name(table: Table, position: str) -> str:
