@@ -16,6 +16,9 @@ from lapweave._utils.locations import IS_INSTALLED, PACKAGE, SCRIPTS
 
 THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
 LONGEST_SOCKET_PATH = 100
+# A short job spends a tenth of its time on page faults. With these settings, glibc's malloc takes
+# huge pages, and keeps freed memory for the next array. Other C libraries ignore them.
+MALLOC = {"hugetlb": 1, "top_pad": 2**24, "mmap_threshold": 2**25, "trim_threshold": 2**26}
 
 
 @dataclass
@@ -44,11 +47,13 @@ class Server:
         if not (self.address and self._starting.acquire(blocking=False)):
             return
         listener = self._listener.fileno()
+        tunables = ":".join(f"glibc.malloc.{name}={value}" for name, value in MALLOC.items())
+        fixed = dict.fromkeys(THREAD_LIMITS, "1") | {"PYTHONPATH": _search_path()}
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", "lapweave.pipeline.running.forkserver", str(listener)],
             stdin=subprocess.PIPE,
             pass_fds=[listener],
-            env=os.environ | dict.fromkeys(THREAD_LIMITS, "1") | {"PYTHONPATH": _search_path()},
+            env={"GLIBC_TUNABLES": tunables} | dict(os.environ) | fixed,
         )
         atexit.register(process.communicate)  # closes the pipe, which ends the server, and waits
 
