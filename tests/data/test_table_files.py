@@ -169,6 +169,20 @@ def test_numbered_columns_are_a_header_beside_columns_that_were_added():
     assert not read_table(saved("1,2,3,cat\n" + rows), ["3"]).has_header
 
 
+@pytest.mark.parametrize("label", ["3", "last"])
+def test_a_position_also_names_the_label_column_under_a_header(label):
+    assert_is_clean(saved(CLEAN), label=label)
+    assert read_table(saved(CLEAN), [label]).notes == [f"Took {label!r} for the column 'label'."]
+    output = saved("x,z,kind,predicted,confidence\n1,2,a,a,1\n2,3,,b,0.5\n")
+    assert read_table(output, [label]).index(label) == 2
+
+
+def test_files_that_were_joined_end_to_end_lose_their_repeated_header():
+    lines = CLEAN.splitlines(keepends=True)
+    assert_is_clean(saved("".join(lines[:3] + lines[:1] + lines[3:])))
+    assert len(read_table(saved("a,x\nb,y\na,x\nb,x\na,y\n"), ["last"]).cells) == 5
+
+
 def test_a_column_may_be_named_last_or_by_a_year():
     assert_is_clean(saved("width,height,last\n" + BODY), label="last")
     assert_is_clean(saved("2019,2020,2021\n" + BODY), label="2021")
@@ -188,7 +202,8 @@ def test_a_row_that_may_be_a_header_is_asked_about():
         ("t.csv", "p,x,s\ne,x,y\np,b,y\ne,b,s\np,x,s\n", "y", "has no header"),
         ("t.csv", BODY, "0", "numbered from 1"),
         ("t.csv", BODY, "4", "has no header"),
-        ("t.csv", CLEAN, "last", "has a header.*such as 'label'"),
+        ("t.csv", CLEAN, "0", "has a header"),
+        ("t.csv", R_CSV, "3", "has a header.*such as 'height'"),
         ("t.csv", "1.5,2\n" + BODY, "last", "same number of cells; line 2 has 3"),
         ("t.csv", CLEAN.replace("3,4.25,", "\n3,4.25"), "label", "line 4 has 2"),
         ("t.csv", CLEAN.replace("width,", ""), "label", "same number of cells"),

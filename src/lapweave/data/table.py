@@ -19,13 +19,15 @@ class Table:
     decimal: str | None = None
     has_header: bool = True  # without one, the columns are named by their numbers, from 1
     notes: list[str] = field(default_factory=list)  # sentences on how the file was read
+    categories: frozenset[str] = frozenset()  # columns that the file declares to be categories
+    aliases: dict[str, int] = field(default_factory=dict)  # such as "last", for a named column
 
     @cached_property
     def _positions(self) -> dict[str, list[int]]:
         positions = defaultdict(list)
         for position, name in enumerate(self.names):
             positions[normalized(name)].append(position)
-        return dict(positions)
+        return {normalized(name): [i] for name, i in self.aliases.items()} | positions
 
     def has(self, name: str) -> bool:
         return normalized(name) in self._positions

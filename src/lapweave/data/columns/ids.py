@@ -10,7 +10,11 @@ import numpy as np
 from lapweave._utils.text import normalized
 from lapweave.numerics.arrays import Array
 
-ID_NAME = re.compile(r"|id|index|unnamed: 0|index level 0|.* id|id .*")
+# Without a space, only known words may stand before "id": "paid" and "acid" are features.
+ID_NAME = re.compile(
+    r"|id|.* id|id .*|(user|customer|patient|sample|subject|record|row|uu|gu)id"
+    r"|index|unnamed: 0( \d+)*|(index )?level 0"  # as pandas names an index
+)
 SERIAL_NAME = re.compile(r"(.* )?(number|num|no|nr|code|key|serial|#)")
 
 

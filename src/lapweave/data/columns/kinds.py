@@ -5,23 +5,25 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Literal
 
+import numpy as np
+
 from lapweave._utils.errors import InputError
 from lapweave.data.columns.column import Kind, is_missing
 from lapweave.data.columns.dates import looks_like_date
 from lapweave.data.columns.ids import words_of
 from lapweave.data.columns.numbers import NumberCells
+from lapweave.data.columns.spellings import BOOLEANS, FALSE, TRUE, as_category
 from lapweave.data.columns.vectors import looks_like_vector
 from lapweave.data.table import Table
 
 # Codes mix numbers and other text, and are read as categories. The last three are not features.
 Finding = Kind | Literal["codes", "id", "remarks", "empty"]
 
-TRUE, FALSE = ("true", "yes"), ("false", "no")
-BOOLEANS = dict.fromkeys([*TRUE, "t", "y", "1"], 1.0) | dict.fromkeys([*FALSE, "f", "n", "0"], 0.0)
 REMARKS_NAME = re.compile(r"(.* )?(remark|note|comment|memo)s?")
 # Chinese, Japanese and Thai have no spaces, so there two characters count as a word.
 WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]{1,2}|\S+")
 FILE_NAME = re.compile(r".*\S\.[A-Za-z]\w{1,3}")
+GRADE = re.compile(r"\d+[+A-Fa-f]|[<>≤≥]=? ?\d+")
 FEW_REMARKS = 5  # so many different words, such as "refused", leave a column one of numbers
 FEW_CATEGORIES = 12
 SAMPLE = 1000  # texts whose words are counted
@@ -31,7 +33,9 @@ def kind_of(table: Table, column: int, cells: NumberCells) -> Finding:
     if cells.cells.ndim == 2:
         return "vector"
     if cells.plain is not None:
-        return "number" if (cells.plain == cells.plain).any() else "empty"  # NaN is not itself
+        if np.isnan(cells.plain).all():
+            return "empty"
+        return "category" if table.names[column] in table.categories else "number"
     present = Counter({cell: n for cell, n in cells.counts.items() if not is_missing(cell)})
     if not present:
         return "empty"
@@ -57,17 +61,20 @@ def kind_of(table: Table, column: int, cells: NumberCells) -> Finding:
 
 
 def _are_booleans(present: Counter[str]) -> bool:
-    """Single letters must come as a pair, since they could also be the codes of categories."""
+    """Without a whole word, single letters must come as a pair: they could also be categories."""
     if len(present) > FEW_CATEGORIES:
         return False
-    words = {cell.casefold() for cell in present}
-    return words <= {*TRUE, *FALSE} or words in ({"t", "f"}, {"y", "n"})
+    words = {as_category(cell).casefold() for cell in present}
+    is_spelled_out = words <= BOOLEANS.keys() and not words.isdisjoint(TRUE + FALSE)
+    return is_spelled_out or words in ({"t", "f"}, {"y", "n"})
 
 
 def _as_numbers(
     table: Table, column: int, cells: NumberCells, present: Counter[str]
 ) -> Literal["number", "codes"] | None:
     """A few stray remarks leave a column one of numbers. Many different ones make it codes."""
+    if _are_grades(cells, present):
+        return None
     numbers = cells.in_unit(cells.unit)
     share = sum(present[cell] for cell in numbers) / present.total()
     in_other_units = sum(present[cell] for cell in cells.quantities if cell not in numbers)
@@ -84,6 +91,15 @@ def _as_numbers(
     if share >= 0.9 or (few_remarks and (share > 0.5 or len(numbers) > FEW_CATEGORIES)):
         return "number"
     return "codes" if share >= 0.5 else None
+
+
+def _are_grades(cells: NumberCells, present: Counter[str]) -> bool:
+    """Whether a few whole numbers stand beside common values like 3+ or 2a, which are no slips."""
+    if len(present) > FEW_CATEGORIES or _hardly_repeat(present, above=0):
+        return False
+    in_grades = sum(n for cell, n in present.items() if GRADE.fullmatch(cell))
+    are_whole = [cell.isdecimal() for cell in cells.in_unit("")]
+    return any(are_whole) and all(are_whole) and in_grades > max(1, 0.05 * present.total())
 
 
 def _most_are(test: Callable[[str], bool], present: Counter[str]) -> bool:

@@ -60,6 +60,19 @@ def on_findings(table: Table, found: Mapping[int, str]) -> list[str]:
     return sentences
 
 
+def on_letter_case(parsed: Parsed) -> list[str]:
+    """Name the short codes that stay two categories, though they may be one."""
+    pairs = []
+    for column, values in zip(parsed.columns, parsed.values, strict=True):
+        first: dict[str, str] = {}
+        for name in sorted(set(values.tolist())) if column.kind == "category" else ():
+            if (other := first.setdefault(name.casefold(), name)) != name:
+                pairs.append(f"{other!r} and {name!r} in {column.name!r}")
+                break
+    opening = "Codes that differ only in letter case count as different categories"
+    return [f"{opening}: {listed(pairs)}. If they are one, spell them alike."] if pairs else []
+
+
 def on_stray_cells(table: Table, positions: Sequence[int], parsed: Parsed) -> list[str]:
     """Name the cells that hold something, but not what their column does."""
     strays = []

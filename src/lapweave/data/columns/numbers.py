@@ -31,6 +31,9 @@ FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # to their
 USUAL_GAPS = ("", "NA", "N/A", "?", "null")
 WRITTEN_WITH_POINTS = ("$", "£", "¥", "₹")
 MULTIPLIERS = ("k", "K", "M", "B", "bn", "mn", "Mio", "million", "billion", "thousand")
+# Beside these units, a bare number may be on another scale, as 900 is beside 1.2k and 20 beside 5%.
+# The pattern has the digits that can still be taken as they stand: zero, or a share such as 0.2.
+SCALES = dict.fromkeys(MULTIPLIERS, re.compile(r"[0.,]+")) | {"%": re.compile(r"0?([.,]\d*)?")}
 
 
 class Quantity(NamedTuple):
@@ -89,14 +92,25 @@ class NumberCells:
 
     @property
     def unit(self) -> str:
-        return min(self.units, key=lambda unit: (-self.units[unit], unit), default="")
+        """The most common unit. One that changes the scale must also outnumber the bare cells."""
+        unit = min(self.units, key=lambda unit: (-self.units[unit], unit), default="")
+        if unit not in SCALES:
+            return unit
+        bare = self.in_unit("").keys() - self.in_unit(unit).keys()
+        return unit if self.units[unit] >= sum(self.counts[cell] for cell in bare) else ""
+
+    def unit_like(self, earlier: str) -> str:
+        """The unit in which to read new rows of a column that had the `earlier` one."""
+        return earlier or ("" if self.unit in MULTIPLIERS else self.unit)
 
     def in_unit(self, unit: str) -> Mapping[str, Quantity]:
-        """The cells that are numbers in this unit. A bare 900 beside 1.2k is not."""
-        allowed = (unit,) if unit in MULTIPLIERS else (unit, "")
-        if unit in MULTIPLIERS and 2 * self.units[unit] < self.counts.total():
-            allowed = ("",)
-        return {cell: found for cell, found in self.quantities.items() if found.unit in allowed}
+        """The cells that are numbers in this unit. Most units may be left out of a cell."""
+        bare = SCALES.get(unit)
+        return {
+            cell: found
+            for cell, found in self.quantities.items()
+            if found.unit == unit or (not found.unit and (not bare or bare.fullmatch(found.digits)))
+        }
 
     @cached_property
     def proofs(self) -> dict[str, str]:
@@ -133,7 +147,7 @@ def _plain(cells: Array) -> tuple[Array | None, str]:
     This is the usual case, and NumPy reads it far faster than the patterns do.
     """
     marks = [mark for mark in ".," if (np.strings.find(cells, mark) >= 0).any()]
-    if len(marks) == 2:
+    if len(marks) == 2 or (np.strings.find(cells, "_") >= 0).any():  # NumPy reads 1_2 as 12
         return None, ""
     if marks == [","]:
         cells = np.strings.replace(cells, ",", ".")

@@ -1,6 +1,5 @@
 """Reading a table's columns: which are features, of what kind, and with what values."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import get_args
@@ -8,11 +7,11 @@ from typing import get_args
 import numpy as np
 
 from lapweave._utils.errors import InputError
-from lapweave._utils.text import normalized
 from lapweave.data.columns import dates, ids, notes
-from lapweave.data.columns.column import Column, Kind, Parsed, is_missing
-from lapweave.data.columns.kinds import BOOLEANS, kind_of
+from lapweave.data.columns.column import Column, Kind, Parsed
+from lapweave.data.columns.kinds import kind_of
 from lapweave.data.columns.numbers import NumberCells, decimal_marks, refuse_cells
+from lapweave.data.columns.spellings import as_boolean, as_category, as_text
 from lapweave.data.columns.vectors import vectors
 from lapweave.data.spec import StatedKind
 from lapweave.data.table import Table
@@ -67,6 +66,7 @@ def read_columns(
     ]
     parsed = _parsed(table, used, columns, cells, is_new=False)
     cautions = notes.on_findings(table, found) + notes.on_stray_cells(table, used, parsed)
+    cautions += notes.on_letter_case(parsed)
     id_columns = [i for i in found if found[i] == "id"]
     return Reading(parsed, used, id_columns, notes.summary(table, parsed), cautions)
 
@@ -95,7 +95,7 @@ def id_columns(table: Table, positions: Sequence[int]) -> list[int]:
 def _numeric_ids(
     table: Table, guessed: list[int], found: Mapping[int, str], cells: Mapping[int, NumberCells]
 ) -> list[int]:
-    """A first column that counts the rows, and serial numbers unless their name says otherwise."""
+    """Leading columns that count the rows, and serial numbers unless their name says otherwise."""
     plain = {i: values for i in guessed if (values := cells[i].plain) is not None}
     plain = {
         i: values
@@ -103,9 +103,14 @@ def _numeric_ids(
         if found[i] == "number" and np.isfinite(values).all()
     }
     counters = []
-    if 0 in plain and any((c.cells != c.cells[0]).any() for i, c in cells.items() if i):
-        in_runs = not table.has_header and ids.counts_in_runs(plain[0])
-        counters = [0] if in_runs or ids.counts_rows(plain[0]) else []
+    # Labels and other ids may stand before a counter, but no feature does.
+    for i in (i for i in found if found[i] != "id"):
+        in_runs = i in plain and i == 0 and not table.has_header and ids.counts_in_runs(plain[i])
+        is_counter = in_runs or (i in plain and ids.counts_rows(plain[i]))
+        later = (cells[j].cells for j in found if j > i)
+        if not (is_counter and any((column != column[0]).any() for column in later)):
+            break
+        counters.append(i)
     if table.has_header:
         # A table of named numbers alone is taken as it stands.
         if all(i in plain or found[i] not in FEATURE_KINDS for i in found):
@@ -136,7 +141,7 @@ def _parsed(
     results = []
     for i, column in pairs:
         if column.kind == "number":
-            unit = column.unit if is_new and column.unit else cells[i].unit
+            unit = cells[i].unit_like(column.unit) if is_new else cells[i].unit
             values = cells[i].values(marks[i] or ".", unit)
             column = replace(column, decimal=marks[i], delimiter=table.delimiter, unit=unit)
         elif column.kind == "vector":
@@ -161,18 +166,6 @@ def _from_strings(table: Table, position: int, column: Column) -> tuple[Column, 
         day_first = dates.is_day_first(table, position, distinct, column.day_first)
         return replace(column, day_first=day_first), dates.days(distinct, day_first)[rows]
     if column.kind == "boolean":
-        return column, np.array(
-            [BOOLEANS.get(_category(cell).casefold(), np.nan) for cell in distinct]
-        )[rows]
-    tidy = _category if column.kind == "category" else _text
+        return column, np.array([as_boolean(cell) for cell in distinct])[rows]
+    tidy = as_category if column.kind == "category" else as_text
     return column, np.array([tidy(cell) for cell in distinct], object)[rows]
-
-
-def _category(cell: str) -> str:
-    """Male, MALE and "male." are one category, as are 3 and 3.0. The codes Aa and AA are not."""
-    cell = re.sub(r"^(-?\d+)\.0+$", r"\1", _text(cell))
-    return normalized(cell).rstrip(".") if len(cell) > 2 or cell.casefold() == "no" else cell
-
-
-def _text(cell: str) -> str:
-    return "" if is_missing(cell) else " ".join(cell.replace("\0", "").split())

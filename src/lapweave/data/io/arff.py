@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from lapweave.data.io.grid import Grid, grid_of, require_room
 
@@ -13,37 +14,44 @@ ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 
 
 def read_arff(lines: list[str]) -> Grid:
-    return grid_of(_rows(lines), is_named=True)
-
-
-def _rows(lines: list[str]) -> Iterator[list[str]]:
-    """The attributes' names, and then each instance."""
     numbered = enumerate(lines, 1)
-    names, omitted = [], []  # `omitted` has the values that a sparse row leaves out
+    attributes = list(_attributes(numbered))
+    require_room(len(lines), len(attributes))
+    names = [name for name, _ in attributes]
+    # A sparse row leaves out each 0, and the first value of each nominal attribute.
+    omitted = [values[0] if values else "0" for _, values in attributes]
+    grid = grid_of(chain([names], _rows(numbered, omitted)), is_named=True)
+    # As one feature, 0 and 1 say all that two categories would.
+    grid.categories = frozenset(name for name, values in attributes if set(values) - {"0", "1"})
+    return grid
+
+
+def _attributes(numbered: Iterator[tuple[int, str]]) -> Iterator[tuple[str, list[str]]]:
+    """Each attribute's name, and its values if it is nominal. This reads up to the data."""
     for _, line in numbered:
         keyword, *words = _split(TOKEN, line) or [""]
         if keyword.lower() == "@data":
-            break
+            return
         if keyword.lower() == "@attribute":
             name, kind, *values = words
             if kind.lower() == "relational":
                 raise ValueError(f"the attribute {name!r} is relational, so it is not one column")
-            names.append(name)
-            omitted.append(values[0] if kind == "{" else "0")
-    else:
-        raise ValueError("it has no @data line")
-    require_room(len(lines), len(names))
-    yield names
+            yield name, [value for value in values if value != "}"] if kind == "{" else []
+    raise ValueError("it has no @data line")
+
+
+def _rows(numbered: Iterator[tuple[int, str]], omitted: list[str]) -> Iterator[list[str]]:
+    width = len(omitted)
     for number, line in numbered:
         if line.lstrip().startswith("{"):
             row = _sparse_row(_split(TOKEN, line), omitted)
         else:
             row = _split(VALUE, line)
-            row = row if len(row) == len(names) else _split(TOKEN, line)
-            if row[len(names) :][:1] == ["{"]:
-                row = row[: len(names)]  # the rest is the instance's weight
-        if row and len(row) != len(names):
-            raise ValueError(f"line {number} has {len(row)} values for {len(names)} attributes")
+            row = row if len(row) == width else _split(TOKEN, line)
+            if row[width:][:1] == ["{"]:
+                row = row[:width]  # the rest is the instance's weight
+        if row and len(row) != width:
+            raise ValueError(f"line {number} has {len(row)} values for {width} attributes")
         if row:
             yield ["" if value == "?" else value for value in row]
 

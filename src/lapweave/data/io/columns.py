@@ -15,7 +15,7 @@ from lapweave.data.dataset import Items
 from lapweave.data.io.added_columns import added_columns
 from lapweave.data.io.arrays import holds_arrays, read_labels
 from lapweave.data.io.headers import find_table, first_row, is_header, named_row
-from lapweave.data.io.label_tables import USUAL_NAMES, by_name, labels_of_rows
+from lapweave.data.io.label_tables import USUAL_NAMES, by_name, labels_of_rows, open_labels
 from lapweave.data.io.table_files import read_grid, read_table
 from lapweave.data.spec import DatasetSpec
 from lapweave.data.table import Table
@@ -51,8 +51,9 @@ def _labeled_elsewhere(path: Path, source: Path, spec: DatasetSpec) -> Items:
     table = find_table(path, grid, [spec.id] if spec.id else shared, spec.header)
     table.decimal, rows = spec.decimal, len(table.cells)
     # The table's own column of labels, if it has one, would give the classes away.
-    label = next(filter(table.has, [spec.label or "label"]), None) if table.has_header else None
-    keys = [name for name in filter(table.has, shared) if name != label]
+    own = [spec.label or "label", *_label_name(source, spec, named)]
+    label = next(filter(table.has, own), None) if table.has_header else None
+    keys = [name for name in filter(table.has, shared) if name not in own]
     if spec.id is None and len(keys) == 1 and len(set(table.text(keys[0]))) == rows:
         spec = spec.model_copy(update={"id": keys[0]})
     items = items_of(table, [None] * rows, spec, label)
@@ -68,6 +69,14 @@ def _labeled_elsewhere(path: Path, source: Path, spec: DatasetSpec) -> Items:
         notes.append(f"Left out {label!r} in {path.name}, since {source.name} has the labels.")
     labels = parse_labels(cells, spec.minus_one)
     return replace(items, labels=labels, notes=[*items.notes, *notes])
+
+
+def _label_name(source: Path, spec: DatasetSpec, named: list[str]) -> list[str]:
+    """The heading of a file's labels, if it has one. A `y` is more likely a table's coordinate."""
+    if not named:
+        return []
+    labels, column = open_labels(source, spec, ())
+    return [name] if (name := labels.names[column]) in named and name != "y" else []
 
 
 def _names_in_header(source: Path, spec: DatasetSpec) -> list[str]:

@@ -27,6 +27,7 @@ class Grid:
     lines: Sequence[int] = ()  # in a text file, the line on which each row ends
     line_count: int = 0
     notes: list[str] = field(default_factory=list)
+    categories: frozenset[str] = frozenset()  # as in `Table`
 
 
 def grid_of(rows: Iterable[Sequence[str]], is_named: bool = False) -> Grid:

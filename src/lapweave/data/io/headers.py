@@ -74,7 +74,11 @@ def find_table(path: Path, grid: Grid, wanted: Sequence[str], has_header: bool |
         )
     table = _table(path, grid, start, has_header, wanted)
     if wanted and not any(map(table.has, wanted)):
-        raise InputError(f"{path} {_how_to_name(table, wanted[0])}")
+        if len(wanted) > 1 or not _is_unambiguous(wanted[0], table, grid):
+            raise InputError(f"{path} {_how_to_name(table, wanted[0])}")
+        column = _column_at(wanted[0], table)
+        table = replace(table, aliases={wanted[0]: column})
+        table.notes.append(f"Took {wanted[0]!r} for the column {table.names[column]!r}.")
     if not has_header and not is_stated:
         table.notes.append(f"{path.name} has no header, so its columns are numbered from 1.")
     return table
@@ -88,10 +92,29 @@ def _is_numbered_output(top: list[str], wanted: Sequence[str]) -> bool:
     return bool(added) and is_numbered and not own.isdisjoint(wanted)
 
 
+def _column_at(position: str, table: Table) -> int:
+    """In an output of `predict`, the last column is the one that was last in its input."""
+    columns = range(len(table.names))
+    if position.isdecimal():
+        return min(int(position), len(columns)) - 1
+    return max(set(columns) - set(added_columns(table.names)), default=columns[-1])
+
+
+def _is_unambiguous(position: str, table: Table, grid: Grid) -> bool:
+    """Whether a position can mean only one of a table's named columns."""
+    if not table.has_header or not table.names[_column_at(position, table)]:
+        return False
+    if not position.isdecimal():
+        return True
+    # People may or may not count a column without a name, and a number may be a mistyped name.
+    is_countable = len(table.names) == grid.cells.shape[1] and all(table.names)
+    return int(position) > 0 and is_countable and not any(map(str.isdecimal, table.names))
+
+
 def _how_to_name(table: Table, position: str) -> str:
     if not table.has_header:
         return f"has no column {position}; without a header, the columns are numbered from 1"
-    name = table.names[min(int(position), len(table.names)) - 1 if position.isdecimal() else -1]
+    name = table.names[_column_at(position, table)]
     return f"has a header, so give a column by its name, such as {name!r}, and not as {position!r}"
 
 
@@ -109,6 +132,23 @@ def first_row(grid: Grid) -> int:
         if not is_comment and (not is_short or NUMBER.fullmatch(filled[0])):
             return row
     return 0
+
+
+def without_repeated_headers(grid: Grid) -> Grid:
+    """Files that were joined end to end repeat their header, which would pass for a row of data."""
+    start = first_row(grid)
+    top = grid.cells[start]
+    if grid.is_named or len(top) < 2 or any(map(NUMBER.fullmatch, top.tolist())):
+        return grid
+    alike = start + 1 + np.flatnonzero(grid.cells[start + 1 :, -1] == top[-1])
+    if not len(repeats := alike[(grid.cells[alike] == top).all(axis=1)]):
+        return grid
+    kept = np.delete(np.arange(len(grid.cells)), repeats)
+    if not is_header(grid.cells[kept[start:]]):
+        return grid
+    lines = np.take(grid.lines, kept).tolist() if grid.lines else ()
+    notes = [*grid.notes, f"Skipped the rows that repeat the header: {len(repeats):,}."]
+    return replace(grid, cells=grid.cells[kept], widths=grid.widths[kept], lines=lines, notes=notes)
 
 
 def is_header(cells: Array) -> bool | None:
@@ -214,7 +254,9 @@ def _table(path: Path, grid: Grid, start: int, has_header: bool, wanted: Sequenc
         notes.append(f"Skipped the row of units under the header of {path.name}.")
         cells = cells[1:]
     cells = cells if is_used.all() else cells[:, is_used]
-    return Table(path, names, cells, grid.delimiter, has_header=has_header, notes=notes)
+    table = Table(path, names, cells, grid.delimiter, has_header=has_header, notes=notes)
+    table.categories = grid.categories
+    return table
 
 
 def _is_short_header(grid: Grid, row: int) -> bool:

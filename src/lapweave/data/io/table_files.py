@@ -1,5 +1,6 @@
 """Reading a table from a file: choosing the reader for its format, and choosing its sheet."""
 
+import json
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -15,7 +16,7 @@ from lapweave.data.io.compressed import OPENERS, decompressed_chunks
 from lapweave.data.io.damage import reading
 from lapweave.data.io.delimited import read_delimited
 from lapweave.data.io.grid import Grid, as_text, grid_of
-from lapweave.data.io.headers import find_table, named_row
+from lapweave.data.io.headers import find_table, named_row, without_repeated_headers
 from lapweave.data.io.json_tables import read_json
 from lapweave.data.io.listing import ARCHIVE_ENDINGS, DataFile, list_files
 from lapweave.data.table import Table
@@ -41,7 +42,7 @@ def read_table(
 ) -> Table:
     """Read the table that has one of the `wanted` columns. Errors name the first of them.
 
-    Without a header, a column is wanted by its number, from 1, or as "last".
+    A column can also be wanted by its number, from 1, or as "last".
     """
     grid = read_grid(path, wanted, sheet)
     with _naming_the_formats(grid.suffix):
@@ -56,7 +57,7 @@ def read_grid(path: Path, wanted: Sequence[str], sheet: str | None = None) -> Gr
     with _naming_the_formats(suffix):
         grid = _chosen_sheet(path, _sheets(path, suffix, content, wanted), wanted, sheet)
     grid.suffix = suffix
-    return grid
+    return without_repeated_headers(grid)
 
 
 @contextmanager
@@ -161,7 +162,13 @@ def _parquet(content: bytes) -> Grid:
         ]
         read = table.select(", ".join(f"coalesce({text}::VARCHAR, '')" for text in texts))
         rows = zip(*read.fetchnumpy().values(), strict=True)
-        return grid_of(chain([table.columns], rows), is_named=True)
+        grid = grid_of(chain([table.columns], rows), is_named=True)
+        query = "SELECT value FROM parquet_kv_metadata(?) WHERE key = 'pandas'"
+        for (metadata,) in database.execute(query, [file.name]).fetchall():
+            columns = json.loads(metadata)["columns"]
+            declared = (c["name"] for c in columns if c["pandas_type"] == "categorical")
+            grid.categories = frozenset(map(str, declared))
+        return grid
 
 
 def _workbook(content: bytes) -> dict[str, Grid]:
