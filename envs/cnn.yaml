@@ -7,6 +7,7 @@ dependencies:
   - h5py>=3.11
   - numpy>=2.1
   - pillow>=11.2.1
+  - platformdirs>=4
   - pooch>=1.8
   - python-calamine>=0.3
   - python-duckdb>=1.4.4

@@ -14,6 +14,11 @@ from lapweave.data.features.sensors import statistics
 from lapweave.data.io.listing import list_files
 
 
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda _: tmp_path / "data")
+
+
 @pytest.fixture
 def example(in_tmp):
     create(in_tmp)
@@ -126,6 +131,23 @@ def test_a_pretrained_resnet_by_name_or_folder_gives_timms_features_and_resumes(
     both = load(images=folder, features=["local", "pixels"])
     np.testing.assert_allclose(both.X[:, both.views["local"]], data.X, atol=1e-4)
     assert lost.exists() and times == [file.stat().st_mtime_ns for file in kept]
+
+
+@pytest.mark.system
+def test_the_network_for_photos_is_timms_dinov2_at_224_pixels_and_needs_no_cache(in_tmp, rng):
+    import timm
+    import torch
+
+    image = Image.fromarray(rng.integers(0, 256, (224, 224, 3), dtype=np.uint8))
+    image.save("photo.png")
+    Path("data").write_text("a file where the cache should be")
+    with pytest.warns(UserWarning, match="cannot be kept"):
+        X = load(images=".", features="dinov2-small").X
+    network = timm.create_model("vit_small_patch14_dinov2.lvd142m", pretrained=True, img_size=224)
+    colors = (np.asarray(image) / 255 - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]
+    with torch.no_grad():
+        expected = network.eval()(torch.tensor(colors).float().permute(2, 0, 1)[None])
+    np.testing.assert_allclose(X, expected, atol=1e-3)
 
 
 @pytest.fixture

@@ -5,7 +5,6 @@ import sqlite3
 from pathlib import Path
 
 import numpy as np
-import onnx
 import pytest
 
 from lapweave._utils.errors import InputError, MachineError
@@ -13,6 +12,8 @@ from lapweave.data import loading
 from lapweave.data.sentences import embedding
 from lapweave.data.spec import DEFAULT_ENCODER, DatasetSpec
 
+onnx = pytest.importorskip("onnx")
+pytestmark = pytest.mark.skipif(not embedding.is_installed(), reason="needs the `text` extra")
 WORDS = ["?", "my", "card", "is", "lost", "late", "parcel"]
 TABLE = np.random.default_rng(0).normal(size=(len(WORDS), 5)).astype(np.float32)
 TEXTS = ["my card is lost", "late", "my parcel is late", "card"]

@@ -18,6 +18,7 @@ from lapweave.data.columns.encoding import ColumnEncoder, fit_columns
 from lapweave.data.columns.texts import with_embeddings
 from lapweave.data.dataset import Dataset, Items, pairs_among
 from lapweave.data.features.describe import describe
+from lapweave.data.features.photos import choose_features
 from lapweave.data.io.dispatch import read_items, source_of
 from lapweave.data.io.edges import read_graph, read_pairs
 from lapweave.data.scaling import fit_scaling
@@ -32,7 +33,7 @@ class Encoder:
     """What was fitted to turn a dataset's items into features, so that new items get the same."""
 
     spec: DatasetSpec
-    data_folder: Path
+    data_folder: Path | None
     items: Items  # they fix the kinds of a table's columns, and the brightness scale of images
     width: int  # the number of features before scaling
     scaling: Chain = field(default_factory=Chain)
@@ -58,22 +59,28 @@ class Encoder:
 
 def load(
     spec: DatasetSpec,
-    data_folder: Path = Path("data"),
+    data_folder: Path | None = None,
     *,
     scale: bool = True,
     default_encoder: str | None = None,
+    may_use_network: bool = False,
 ) -> tuple[Dataset, Encoder]:
     """Read a dataset, keep the rows that `spec` selects, and compute their features.
 
-    `data_folder` holds downloads and cached network activations. With `scale=False`, the spec's
-    `scale` and `components` are left for the caller to fit, on the training rows only, and so
-    is the encoding of a table's `unfitted` values. Free text is described by the spec's `encoder`,
-    or else by `default_encoder`, or else by the best one that is installed.
+    `data_folder` holds downloads and cached network activations. Without it, they are in `data/`
+    and in the user's cache folder. With `scale=False`, the spec's `scale` and `components` are left
+    for the caller to fit, on the training rows only, and so is the encoding of a table's `unfitted`
+    values. Free text is described by the spec's `encoder`, or else by `default_encoder`, or else by
+    the best one that is installed. With `may_use_network`, a user's photos get a pretrained network
+    if one is installed and the spec names no `features`.
     """
     source = entry(spec.base) if spec.base else {}
-    whole = catalog_items(source, data_folder) if source else read_items(spec)
+    whole = catalog_items(source, data_folder or Path("data")) if source else read_items(spec)
     rows = selected_rows(whole, spec, source.get("without", ()))
     items = whole.take(rows)
+    if spec.images:
+        spec, on_images = choose_features(spec, items.content, may_use_network)
+        items.notes = [*items.notes, *on_images]
     y, classes = encode_labels(items.labels)
     dataset = Dataset(None, y, classes, list(items.ids), official=items.official)
     dataset.test_rows = items.test_rows

@@ -76,8 +76,9 @@ class DatasetSpec(Model):
     )
     features: str | list[str] | None = Field(
         None,
-        description="For images, `pixels` (the default), a timm model's name or folder, or a list "
-        "of these, which become views. For a table, the columns or the array to use.",
+        description="For images, `pixels` (the default), `dinov2-small`, a timm model's name or "
+        "folder, or a list of these, which become views. For a table, the columns or the array to "
+        "use.",
     )
     columns: dict[str, StatedKind] = Field(
         {}, description="The kinds of the columns that would otherwise be misread, by name."

@@ -2,7 +2,9 @@
 
 import hashlib
 import re
+import warnings
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +16,23 @@ from lapweave._utils.progress import progress
 from lapweave.data.features.images import ImageReader
 from lapweave.data.io.listing import DataFile
 
+PACKAGES = ("timm", "torch", "torchvision")
 BATCH = 16
+# timm would run this network on 518 by 518 pixels, which takes over five times as long. With a
+# fixed commit it always gives the same features, and needs no connection once it is downloaded.
+DINOV2 = "dinov2-small"
+DINOV2_WEIGHTS = "timm/vit_small_patch14_dinov2.lvd142m@4610ca143709d58a633b6397a74412c2c3842454"
+DINOV2_INPUT = (3, 224, 224)
+
+
+def is_installed() -> bool:
+    return all(map(find_spec, PACKAGES))
 
 
 def describe(
     files: Sequence[DataFile], reader: ImageReader, *, model: str, cache: Path
 ) -> np.ndarray:
-    """Run `model`, a timm name or a local folder, on each image.
+    """Run `model` (a timm name, a local folder or `dinov2-small`) on each image.
 
     Activations are stored in `cache` under hashes of the network and of its input, so an
     interrupted extraction resumes, and a cached activation cannot be stale.
@@ -57,18 +69,27 @@ def describe(
                 activations = network(torch.stack(list(missing.values())).to(device)).cpu().numpy()
             for path, activation in zip(missing, activations, strict=True):
                 known[path] = activation
-                with replacing(path) as scratch:
-                    np.save(scratch, activation)
+                _keep(path, activation)
         rows += [known[path] for path in paths]
     return np.stack(rows)
 
 
 def _load(timm: Any, model: str) -> Any:
-    name = f"local-dir:{model}" if Path(model).is_dir() else model
+    is_folder = Path(model).is_dir()
+    name, settings = f"local-dir:{model}" if is_folder else model, {}
+    if name == DINOV2:
+        name, settings = f"hf-hub:{DINOV2_WEIGHTS}", {"input_size": DINOV2_INPUT}
     try:
-        network = timm.create_model(name, pretrained=True)
+        network = timm.create_model(name, pretrained=True, pretrained_cfg_overlay=settings)
     except Exception as error:  # timm and its hub client share no base class
-        raise InputError(f"cannot load the model {model!r}: {error}") from error
+        if is_folder or not isinstance(error, OSError):
+            raise InputError(f"cannot load the model {model!r}: {error}") from error
+        cause = str(error).strip().partition("\n")[0]
+        raise MachineError(
+            f"cannot download the network {model} from Hugging Face. Try again with a connection, "
+            "or give as `features` (--features) a folder that holds a timm model, or pixels. "
+            f"The cause: {cause}"
+        ) from error
     network.reset_classifier(0)
     return network.eval()
 
@@ -77,8 +98,19 @@ def _cached(path: Path) -> np.ndarray | None:
     """A stored activation, or None if it is missing or damaged and must be computed."""
     try:
         return np.load(path)
-    except (FileNotFoundError, ValueError, EOFError):
+    except (OSError, ValueError, EOFError):
         return None
+
+
+def _keep(path: Path, activation: np.ndarray) -> None:
+    """A cache that cannot be written only costs time."""
+    try:
+        with replacing(path) as scratch:
+            np.save(scratch, activation)
+    except OSError as error:
+        warnings.warn(
+            f"activations cannot be kept in {path.parent}: {error.strerror}", stacklevel=1
+        )
 
 
 def _network_digest(network: Any, versions: str) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from lapweave._utils.errors import InputError, unknown
+from lapweave.data.cache_folder import cache_folder
 from lapweave.data.dataset import Items, view_slices
 from lapweave.data.features import cnn, pixels, sensors
 from lapweave.data.features.images import ImageReader
@@ -17,7 +18,7 @@ THUMBNAIL_SIZE = 96
 
 
 def describe(
-    items: Items, spec: DatasetSpec, data_folder: Path, like: Items | None = None
+    items: Items, spec: DatasetSpec, data_folder: Path | None, like: Items | None = None
 ) -> tuple[Features | None, dict[str, slice]]:
     """The features, and the columns of each view. Images take the brightness scale of `like`."""
     X, views = items.content, items.views
@@ -42,12 +43,15 @@ def describe(
     return as_features(X), views
 
 
-def _images(items: Items, like: Items, spec: DatasetSpec, data_folder: Path) -> dict[str, Array]:
+def _images(
+    items: Items, like: Items, spec: DatasetSpec, data_folder: Path | None
+) -> dict[str, Array]:
     reader = ImageReader(like.content)
+    cache = (data_folder or cache_folder()) / "activations"
     return {
         name: pixels.describe(items.content, reader, spec.size)
         if name == "pixels"
-        else cnn.describe(items.content, reader, model=name, cache=data_folder / "activations")
+        else cnn.describe(items.content, reader, model=name, cache=cache)
         for name in spec.feature_names or ["pixels"]
     }
 

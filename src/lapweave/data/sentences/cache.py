@@ -14,6 +14,7 @@ from typing import Self
 
 import numpy as np
 
+from lapweave.data.cache_folder import cache_folder
 from lapweave.numerics.arrays import Array
 
 WAIT_SECONDS = 60  # for another writer
@@ -23,9 +24,7 @@ class EmbeddingCache:
     """A cache that cannot be read or written only costs time, so it warns and steps aside."""
 
     def __init__(self, model_digest: str) -> None:
-        from platformdirs import user_cache_path
-
-        self.path = user_cache_path("lapweave") / "embeddings" / f"{model_digest}.sqlite"
+        self.path = cache_folder() / "embeddings" / f"{model_digest}.sqlite"
         self._database: sqlite3.Connection | None = None
 
     def __enter__(self) -> Self:

@@ -19,7 +19,7 @@ from lapweave.data.sentences.cache import EmbeddingCache
 from lapweave.data.sentences.models import ModelFiles, find_model
 from lapweave.numerics.arrays import Array
 
-PACKAGES = ("onnxruntime", "tokenizers", "huggingface_hub", "platformdirs")
+PACKAGES = ("onnxruntime", "tokenizers", "huggingface_hub")
 BATCH_TOKENS = 1024
 TEXTS_PER_SAVE = 2048  # an interrupted run resumes from the last save
 RECIPE = 1  # part of the digest; raise it when a change here would change any embedding
