@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from lapweave import AutoClassifier
 from lapweave._utils.errors import InputError
 from lapweave.data import loading
 from lapweave.data.spec import DatasetSpec
+from lapweave.estimators.inputs import features_of
 
 pytestmark = pytest.mark.usefixtures("in_tmp")
 N = 60
@@ -42,6 +44,7 @@ def kinds(encoder):
         (["１２", "３．５", "7"], "number", [12, 3.5, 7]),
         (["1_12", "11_2"], "category", ["1 12", "11 2"]),
         (["1", "2", "2a", "3"], "category", ["1", "2", "2a", "3"]),
+        (["(0, 1.5]", "[2, 3)"], "category", ["(0, 1.5]", "[2, 3)"]),
         (["0", "1", "2", "3+"], "category", ["0", "1", "2", "3+"]),
         (["1.5k", "", "", "", "0", "2k"], "number", [1.5, np.nan, np.nan, np.nan, 0, 2]),
         (["１９７０／０１／０３", "1970-01-02"], "date", [2, 1]),
@@ -65,9 +68,10 @@ def test_a_bare_number_among_percentages_is_not_taken_for_a_hundred_times_as_muc
         read([*map(str, range(20, 30)), *cells[:-9]])
 
 
-def test_thousands_in_new_rows_are_not_read_as_ones():
-    encoder = encoder_of({"x": 1000 + NOISE, "label": LABELS})
-    Path("new.csv").write_text("x\n1.2k\n1.1k\n")
+@pytest.mark.parametrize(("unit", "new"), [("", "1.2k"), ("k", "1200"), ("%", "20")])
+def test_new_rows_on_another_scale_count_as_missing(unit, new):
+    encoder = encoder_of({"x": [f"{i / 2}{unit}" for i in range(N)], "label": LABELS})
+    Path("new.csv").write_text(f"x\n{new}\n{new}\n")
     assert np.isnan(encoder.load_new(Path("new.csv"))[0].content.values[0]).all()
 
 
@@ -113,3 +117,32 @@ def test_numbers_that_pandas_saved_in_parquet_as_categorical_are_categories():
         database.execute(f"COPY frame TO 't.parquet' (KV_METADATA {{pandas: '{metadata}'}})")
     _, encoder = loading.load(DatasetSpec(table="t.parquet"))
     assert kinds(encoder) == {"region": "category", "z": "number"}
+
+
+def test_texts_that_share_no_term_are_left_out():
+    cells = {"x": [chr(0x4E00 + i) for i in range(2 * N)], "z": np.tile(NOISE, 2)}
+    encoder = encoder_of(
+        cells | {"label": np.tile(LABELS, 2)}, columns={"x": "text"}, encoder="tfidf"
+    )
+    assert encoder.width == 1 and "Left out" in encoder.notes[-1]
+
+
+@pytest.mark.parametrize(
+    ("cells", "names"),
+    [
+        (pd.Categorical(["1", "2"] * 30), ("1", "2")),
+        (pd.cut(np.arange(N) % 2, [-0.5, 0.5, 1.5]), ("(-0.5, 0.5]", "(0.5, 1.5]")),
+        ([[1, "a"], [2, "b"]] * 30, ("[1, 'a']", "[2, 'b']")),
+        ([set("fedcba"), set("zy")] * 30, ("a, b, c, d, e, f", "y, z")),
+    ],
+)
+def test_a_frames_codes_bins_and_collections_are_categories(cells, names):
+    features_of(model := AutoClassifier(), pd.DataFrame({"x": cells, "z": NOISE}), fit=True)
+    assert model.encoder_.columns.steps[0].names == names
+
+
+def test_a_new_number_that_is_neither_yes_nor_no_counts_as_missing():
+    features_of(model := AutoClassifier(), pd.DataFrame({"x": NOISE > 0, "z": NOISE}), fit=True)
+    with pytest.warns(UserWarning, match="1 in 'x'"):
+        X = features_of(model, pd.DataFrame({"x": [1, 0, 7], "z": 0.0}), fit=False)
+    assert X[:2, 0].tolist() == [1, 0] and 0 <= X[2, 0] <= 1

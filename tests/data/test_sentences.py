@@ -1,6 +1,7 @@
 """Sentence encoders, on a tiny model that looks each word up in a table."""
 
 import json
+import os
 import sqlite3
 from pathlib import Path
 
@@ -75,6 +76,12 @@ def test_pooling_and_normalization_follow_the_models_own_settings():
     np.testing.assert_array_equal(first, [vectors_of(text)[0] for text in TEXTS])
     with pytest.raises(InputError, match="has a Dense layer"):
         tiny_model(layers=["Pooling", "Dense"])
+
+
+def test_the_runtimes_telemetry_is_switched_off(monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    embedding.embed(TEXTS, tiny_model())
+    assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
 
 
 def test_every_word_of_a_long_text_counts():

@@ -1,7 +1,6 @@
 """A pandas data frame as a table, so that its columns are read just as a file's are."""
 
 from dataclasses import dataclass, field
-from numbers import Real
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,6 +9,7 @@ import pandas as pd
 from pandas.api import types
 
 from lapweave._utils.errors import InputError
+from lapweave.data.columns.numbers import quantity
 from lapweave.data.spec import StatedKind
 from lapweave.data.table import Table
 from lapweave.numerics.arrays import Array
@@ -41,7 +41,7 @@ class FrameTable(Table):
         kinds: dict[int, StatedKind] = {}
         for i, dtype in enumerate(self.frame.dtypes):
             if isinstance(dtype, pd.CategoricalDtype):
-                if types.is_numeric_dtype(dtype.categories):
+                if all(quantity(str(name)) for name in dtype.categories):
                     kinds[i] = "category"
             elif types.is_bool_dtype(dtype):
                 kinds[i] = "boolean"
@@ -57,8 +57,8 @@ class FrameTable(Table):
             series = series.dt.total_seconds()
         if types.is_numeric_dtype(series):
             return series.to_numpy(float, na_value=np.nan)
-        if series.dtype == object and _are_vectors(series):
-            return np.array(series.tolist(), float)
+        if series.dtype == object and (vectors := _as_vectors(series)) is not None:
+            return vectors
         return np.array(self.strings(column), "T")
 
     def strings(self, column: int) -> list[str]:
@@ -76,18 +76,20 @@ class FrameTable(Table):
         return ADVICE[kinds[0].partition("-")[0]]
 
 
-def _are_vectors(series: pd.Series) -> bool:
-    """Whether every cell is a list of numbers of one length. Such cells need not become text."""
-    if not all(
-        isinstance(cell, list | tuple | np.ndarray) and np.ndim(cell) == 1 for cell in series
-    ):
-        return False
-    return len(set(map(len, series))) == 1 and all(
-        len(c) and isinstance(c[0], Real) for c in series
-    )
+def _as_vectors(series: pd.Series) -> Array | None:
+    """A row per cell, if all are lists of numbers of one length. Those need not become text."""
+    if not all(isinstance(cell, list | tuple | np.ndarray) for cell in series):
+        return None
+    try:
+        rows = np.array(series.tolist(), float)
+    except (TypeError, ValueError):
+        return None
+    return rows if rows.ndim == 2 and rows.size else None
 
 
 def _as_text(cell: Any) -> str:
     if isinstance(cell, np.ndarray):
         return str(cell.tolist())  # NumPy would leave out the middle of a long one
+    if isinstance(cell, set | frozenset):
+        return ", ".join(sorted(map(str, cell)))  # a set's own order differs between processes
     return cell.decode(errors="backslashreplace") if isinstance(cell, bytes) else str(cell).strip()

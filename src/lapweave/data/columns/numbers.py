@@ -32,8 +32,8 @@ USUAL_GAPS = ("", "NA", "N/A", "?", "null")
 WRITTEN_WITH_POINTS = ("$", "£", "¥", "₹")
 MULTIPLIERS = ("k", "K", "M", "B", "bn", "mn", "Mio", "million", "billion", "thousand")
 # Beside these units, a bare number may be on another scale, as 900 is beside 1.2k and 20 beside 5%.
-# The pattern has the digits that can still be taken as they stand: zero, or a share such as 0.2.
-SCALES = dict.fromkeys(MULTIPLIERS, re.compile(r"[0.,]+")) | {"%": re.compile(r"0?([.,]\d*)?")}
+# Up to this size it can still be taken as it stands: it is zero, or a share such as 0.2.
+LARGEST_BARE = dict.fromkeys(MULTIPLIERS, 0.0) | {"%": 1.0}
 
 
 class Quantity(NamedTuple):
@@ -94,7 +94,7 @@ class NumberCells:
     def unit(self) -> str:
         """The most common unit. One that changes the scale must also outnumber the bare cells."""
         unit = min(self.units, key=lambda unit: (-self.units[unit], unit), default="")
-        if unit not in SCALES:
+        if unit not in LARGEST_BARE:
             return unit
         bare = self.in_unit("").keys() - self.in_unit(unit).keys()
         return unit if self.units[unit] >= sum(self.counts[cell] for cell in bare) else ""
@@ -105,11 +105,12 @@ class NumberCells:
 
     def in_unit(self, unit: str) -> Mapping[str, Quantity]:
         """The cells that are numbers in this unit. Most units may be left out of a cell."""
-        bare = SCALES.get(unit)
+        largest = LARGEST_BARE.get(unit, np.inf)
         return {
             cell: found
             for cell, found in self.quantities.items()
-            if found.unit == unit or (not found.unit and (not bare or bare.fullmatch(found.digits)))
+            if found.unit == unit
+            or (not found.unit and abs(found.value(found.marks[0])) <= largest)
         }
 
     @cached_property
@@ -136,7 +137,9 @@ class NumberCells:
     def values(self, mark: str, unit: str) -> Array:
         """The numbers, with NaN for every other cell."""
         if self.plain is not None and self.plain_mark in ("", mark):
-            return self.plain
+            if unit not in LARGEST_BARE:
+                return self.plain
+            return np.where(abs(self.plain) <= LARGEST_BARE[unit], self.plain, np.nan)
         numbers = {cell: found.value(mark) for cell, found in self.in_unit(unit).items()}
         return np.array([numbers.get(cell, np.nan) for cell in self.cells.tolist()])
 

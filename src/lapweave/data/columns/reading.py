@@ -148,7 +148,7 @@ def _parsed(
             values = vectors(table, i, column.width if is_new else None)
             column = replace(column, width=values.shape[1])
         elif column.kind == "boolean" and cells[i].cells.dtype == float:
-            values = cells[i].cells
+            values = np.where(np.isin(cells[i].cells, (0, 1)), cells[i].cells, np.nan)
         else:
             column, values = _from_strings(table, i, column)
         if values.dtype == float:

@@ -3,6 +3,7 @@
 Unlike whole words, these match across endings and typing errors, and in scripts without spaces.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
@@ -26,11 +27,13 @@ class Tfidf:
     def fit(cls, texts: Array, variance: float) -> Self:
         """Different texts are nearly orthogonal, so their variance is their squared length."""
         distinct = len(set(texts.tolist()))
-        if distinct < 2:
-            return cls((), np.zeros(0), 1.0)
         least = 2 if distinct >= MANY_TEXTS else 1
-        fitted = _vectorizer(min_df=least, max_features=MOST_TERMS).fit(texts)
-        return cls(tuple(fitted.get_feature_names_out()), fitted.idf_, float(np.sqrt(variance)))
+        if distinct > 1:
+            with suppress(ValueError):  # no term is in enough texts
+                fitted = _vectorizer(min_df=least, max_features=MOST_TERMS).fit(texts)
+                terms = tuple(fitted.get_feature_names_out())
+                return cls(terms, fitted.idf_, float(np.sqrt(variance)))
+        return cls((), np.zeros(0), 1.0)
 
     @property
     def width(self) -> int:

@@ -12,13 +12,14 @@ WRAPPING = re.compile(r"np\.\w+|array|tensor|dtype=[\w.]+")
 PUNCTUATION = str.maketrans("[](){},;|", " " * 9)
 ENTRY = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|null|\.\.\.", re.IGNORECASE)
 WITH_DECIMAL_COMMAS = re.compile(r"\[? ?-?\d+,\d+([ ;]+-?\d+(,\d+)?)+ ?\]?")
+INTERVAL = re.compile(r"\([^,]*,[^,]*\]|\[[^,]*,[^,]*\)")  # as `cut` names bins in pandas and R
 GLANCE = 200  # characters, which are enough to tell a vector from other text
 
 
 def looks_like_vector(cell: str) -> bool:
     """Without brackets, two or three whole numbers are more likely a code or a phone number."""
     entries = _entries(cell[:GLANCE])[: -1 if len(cell) > GLANCE else None]
-    if not entries or not all(map(ENTRY.fullmatch, entries)):
+    if not entries or INTERVAL.fullmatch(cell) or not all(map(ENTRY.fullmatch, entries)):
         return False
     return "[" in cell[:10] or len(entries) > 3 or (len(entries) > 1 and "." in "".join(entries))
 
