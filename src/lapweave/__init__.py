@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from lapweave.estimators.functions import build_matrix as build_matrix
     from lapweave.estimators.functions import nearest_neighbors as nearest_neighbors
     from lapweave.estimators.functions import transduce as transduce
+    from lapweave.estimators.loading import load_model as load_model
     from lapweave.estimators.manifold import ManifoldClassifier as ManifoldClassifier
     from lapweave.estimators.splitter import LabeledKFold as LabeledKFold
     from lapweave.estimators.transductive import TransductiveClassifier as TransductiveClassifier
@@ -26,6 +27,7 @@ else:
         "AutoClassifier": "estimators.auto",
         "TransductiveClassifier": "estimators.transductive",
         "ManifoldClassifier": "estimators.manifold",
+        "load_model": "estimators.loading",
         "LabeledKFold": "estimators.splitter",
         **dict.fromkeys(["nearest_neighbors", "build_matrix", "transduce"], "estimators.functions"),
         **dict.fromkeys(["load_matrix", "load_predictions"], "pipeline.lookup"),

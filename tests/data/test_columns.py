@@ -259,11 +259,11 @@ def test_new_rows_may_bring_new_categories_remarks_and_gaps():
     new.loc[2] = None
     new.loc[2, "city"] = "OSLO"
     new.to_csv("new.csv", index=False)
-    X = encoder.load_new(Path("new.csv"))[1]
+    items, X = encoder.load_new(Path("new.csv"))
     amount, city = (block.features for block in data.blocks[:2])
     np.testing.assert_array_equal(X[0], data.X[0])
     assert X[1, amount].tolist() == [0, 0.5] and not X[1, city].any() and X[2, city].sum() == 1
-    assert "new.csv" in encoder.notes[-1] and "'ask' in row 2" in encoder.notes[-1]
+    assert "new.csv" in items.notes[0] and "'ask' in row 2" in items.notes[0]
 
 
 def test_the_fitted_encoder_is_plain_data():

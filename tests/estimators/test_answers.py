@@ -3,6 +3,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse, special
 from sklearn.datasets import load_digits
@@ -133,3 +134,28 @@ def test_under_a_twentieth_of_an_overlapping_classs_correct_labels_are_suspected
     P = np.column_stack([1 - p, p])
     suspected = y[list(advice.suspects(Points(x[:, None]), y, P, P))]
     assert (np.bincount(suspected, minlength=2) < 0.05 * np.bincount(y)).all()
+
+
+def test_columns_corrects_a_kind_and_a_wrong_one_is_named():
+    frame = pd.DataFrame({"zip": [10, 20, 30] * 10, "day": ["01/02/2024", "03/04/2024"] * 15})
+    y = [0, 1, 0] * 10
+    with pytest.raises(InputError, match=r"columns=\{'day': 'date-dmy'\} or 'date-mdy'"):
+        TransductiveClassifier().fit(frame, y)
+    model = TransductiveClassifier(columns={"zip": "category", "day": "date-dmy"}).fit(frame, y)
+    assert "categories 'zip'; as dates 'day' (day first)" in model.encoder_.notes[0]
+    for columns, cause in ({"zip": "categry"}, "'category'"), ({"zap": "id"}, "'zip'"):
+        with pytest.raises(InputError, match=f"did you mean {cause}"):
+            TransductiveClassifier(columns=columns).fit(frame, y)
+
+
+def test_an_array_with_gaps_is_pointed_to_data_frames_which_fill_them():
+    X, y = np.array([[0.0], [1], [np.nan], [8], [9], [10]]), [0, -1, -1, -1, -1, 1]
+    with pytest.raises(InputError, match=r"row 2, column 0 .* pandas\.DataFrame"):
+        TransductiveClassifier(k=1).fit(X, y)
+    assert TransductiveClassifier(k=1).fit(pd.DataFrame(X), y).transduction_[2] == 1
+
+
+def test_a_column_that_is_taken_for_an_earlier_prediction_is_named():
+    frame = pd.DataFrame({"x": [0.5, 1, 8, 9], "predicted": [3, 1, 4, 1]})
+    with pytest.warns(UserWarning, match="not used as features: 'predicted'"):
+        TransductiveClassifier(k=1).fit(frame, [0, -1, -1, 1])

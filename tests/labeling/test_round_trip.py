@@ -90,6 +90,28 @@ def test_another_programs_predictions_are_kept(rows):
     assert second.equals(read("first.csv")) and set(second["confidence"]) == {"0.5"}
 
 
+def test_a_probability_of_something_else_is_kept_beside_the_added_ones(rows):
+    rows.to_csv("in.csv", index=False)
+    predict("in.csv", "first.csv", probabilities=True)
+    read("first.csv").assign(probability_of_rain=0.25).to_csv("edited.csv", index=False)
+    assert "Replaced 9 " in predict("edited.csv", "second.csv")
+    assert set(read("second.csv")["probability_of_rain"]) == {"0.25"}
+
+
+@pytest.mark.parametrize(("decimal", "other"), [".,", ",."])
+@pytest.mark.parametrize("output", ["out.csv", "out.tsv"])
+def test_the_added_numbers_have_the_tables_decimal_mark(rows, decimal, other, output):
+    rows.to_csv("in.csv", index=False, sep=";", decimal=decimal)
+    predict("in.csv", output)
+    assert other not in Path(output).read_text()
+
+
+def test_rows_whose_ids_repeat_are_named_by_their_numbers_from_1(rows):
+    rows.assign(id=np.arange(60) // 2).to_csv("in.csv", index=False)
+    said = predict("in.csv", "out.csv")
+    assert f"labeling next: row {pd.read_csv('out.csv')['label_next'].idxmin() + 1}, " in said
+
+
 def test_a_workbook_gets_numbers_as_numbers_and_every_other_cell_as_it_was(rows):
     rows = rows.astype(object).assign(c=rows["a"].astype(object))
     rows.loc[20, "b"], rows.loc[21, "b"], rows.loc[20, "c"] = "NA", "", "{=1+1}"

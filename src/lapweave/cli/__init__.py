@@ -10,7 +10,7 @@ import typer
 
 from lapweave._utils.errors import InputError, MachineError
 from lapweave._utils.version import __version__
-from lapweave.cli import archive, check, clean, init, list_names, predict, run, verify
+from lapweave.cli import apply, archive, check, clean, init, list_names, predict, run, verify
 
 app = typer.Typer(
     help=f"Graph-based semi-supervised learning (version {__version__}).",
@@ -25,6 +25,7 @@ app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options"
 app.command("list")(list_names.list_names)
 app.command()(clean.clean)
 app.command()(predict.predict)
+app.command()(apply.apply)
 app.command()(archive.archive)
 app.command()(verify.verify)
 

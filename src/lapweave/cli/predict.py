@@ -4,29 +4,28 @@ from typing import Annotated
 from typer import Argument, Option
 
 from lapweave._utils.errors import InputError
+from lapweave.cli.arguments import Decimal, Header, Ignore, Output, Probabilities, Sheet
 
 
 def predict(
     data: Annotated[Path, Argument(help="A table, an array, an edge list, or a folder.")],
-    output: Annotated[Path, Option("--output", "-o", help="A CSV, TSV, xlsx or Parquet file.")],
+    output: Output,
     label: Annotated[str | None, Option(help="The column of labels; blank means unknown.")] = None,
     labels: Annotated[str | None, Option(help="A second file that holds the labels.")] = None,
     id: Annotated[str | None, Option(help="The column that names the rows.")] = None,
-    ignore: Annotated[list[str] | None, Option(help="A column that is not a feature.")] = None,
+    ignore: Ignore = None,
     features: Annotated[
         list[str] | None, Option(help="A column to use; for images, a timm model.")
     ] = None,
-    sheet: Annotated[str | None, Option(help="The workbook's sheet to read.")] = None,
-    header: Annotated[
-        bool | None, Option(help="Whether the table has column names, if that is ambiguous.")
-    ] = None,
+    sheet: Sheet = None,
+    header: Header = None,
     column: Annotated[
         list[str] | None, Option(help="NAME=KIND, to correct how a column is read.")
     ] = None,
     encoder: Annotated[
         str | None, Option(help="For free text: a sentence encoder's name or folder, or tfidf.")
     ] = None,
-    decimal: Annotated[str | None, Option(help="The decimal mark, if it is ambiguous.")] = None,
+    decimal: Decimal = None,
     minus_one: Annotated[
         str | None, Option(help="What the label -1 means, if it is ambiguous: class or unlabeled.")
     ] = None,
@@ -42,17 +41,16 @@ def predict(
     balanced: Annotated[
         bool, Option("--balanced", help="Count each class the same, to find more of a rare one.")
     ] = False,
-    probabilities: Annotated[
-        bool, Option("--probabilities", help="Add a column for each class's probability.")
-    ] = False,
+    probabilities: Probabilities = False,
+    save: Annotated[Path | None, Option(help="Save the model to this file, for `apply`.")] = None,
 ) -> None:
     """Label your data from a few labels, with nothing to tune."""
     from lapweave.data.io.dispatch import source_of
-    from lapweave.data.spec import DatasetSpec
+    from lapweave.data.spec import DatasetSpec, stated_kinds
     from lapweave.labeling.predict import predict
 
-    if decimal not in (None, ".", ","):
-        raise InputError(f"--decimal must be . or , and not {decimal!r}")
+    if new_output and not new:
+        raise InputError("--new-output needs --new, the file of rows to label")
     if minus_one not in (None, "class", "unlabeled"):
         raise InputError(f"--minus-one must be class or unlabeled, and not {minus_one!r}")
     given = {
@@ -65,7 +63,7 @@ def predict(
         "sheet": sheet,
         "decimal": decimal,
         "graph": graph,
-        "columns": dict(pair.rpartition("=")[::2] for pair in column or []),
+        "columns": stated_kinds(column or []),
         "encoder": encoder,
     }
     given = {key: value for key, value in given.items() if value}
@@ -74,6 +72,6 @@ def predict(
     spec = DatasetSpec(**source, header=header, unlabeled=marks, **given)
     more = (new, new_output or output.with_stem(f"{output.stem}-new")) if new else None
     for line in predict(
-        spec, output, more, picture, balanced=balanced, probabilities=probabilities
+        spec, output, more, picture, balanced=balanced, probabilities=probabilities, save=save
     ):
         print(line)

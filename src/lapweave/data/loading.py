@@ -3,6 +3,7 @@
 import hashlib
 import json
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +20,11 @@ from lapweave.data.columns.texts import with_embeddings
 from lapweave.data.dataset import Dataset, Items, pairs_among
 from lapweave.data.features.describe import describe
 from lapweave.data.features.photos import choose_features
-from lapweave.data.io.dispatch import read_items, source_of
+from lapweave.data.featurizer import Featurizer
+from lapweave.data.io.dispatch import read_items
 from lapweave.data.io.edges import read_graph, read_pairs
 from lapweave.data.scaling import fit_scaling
-from lapweave.data.spec import SOURCES, DatasetSpec
+from lapweave.data.spec import DatasetSpec
 from lapweave.data.subsets import class_groups, selected_rows
 from lapweave.numerics.arrays import Features, as_features
 from lapweave.numerics.transforms import Chain
@@ -38,23 +40,17 @@ class Encoder:
     width: int  # the number of features before scaling
     scaling: Chain = field(default_factory=Chain)
     columns: ColumnEncoder | None = None  # for a table; it needs nothing of `items`
-    notes: list[str] = field(default_factory=list)  # on how the data, and new data, was read
+    notes: list[str] = field(default_factory=list)  # on how the data was read
+
+    @cached_property
+    def featurizer(self) -> Featurizer:
+        """The part that new items need, which a saved model holds."""
+        return Featurizer.of(self.spec, self.items, self.width, self.scaling, self.columns)
 
     def load_new(self, path: Path) -> tuple[Items, Features]:
         """The items in another file or folder, which needs no labels, and their features."""
-        source = dict.fromkeys([*SOURCES, "labels"]) | source_of(path)
-        items = read_items(self.spec.model_copy(update=source), like=self.items)
-        if items.kind == self.items.kind:
-            self.notes += items.notes
-            if self.columns and isinstance(items.content, Parsed):
-                return items, self.scaling(as_features(self.columns.encode(items.content)))
-            X, _ = describe(items, self.spec, self.data_folder, like=self.items)
-            takes_arrays = self.columns is None or self.columns.keeps_values
-            if takes_arrays and X is not None and X.shape[1] == self.width:
-                return items, self.scaling(X)
-        raise InputError(
-            f"{path} does not have the {self.width} features of the labeled {self.items.kind}"
-        )
+        reading = self.spec.model_dump(include={"sheet", "decimal", "header"})
+        return self.featurizer.load(path, reading, self.data_folder)
 
 
 def load(

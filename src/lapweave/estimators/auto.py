@@ -1,18 +1,23 @@
+from dataclasses import dataclass
+from typing import Any
+
 import numpy as np
 
 from lapweave.core.fit import Fit
 from lapweave.core.options import Options
 from lapweave.core.points import Points
+from lapweave.estimators.answers import Answers
 from lapweave.estimators.base import GraphClassifier
 from lapweave.estimators.functions import MatrixLike
 from lapweave.estimators.novelty import fit_novelty, novelty_threshold
 from lapweave.estimators.probabilities import ClassWeight, Reweighting, class_weights
 from lapweave.methods.learners._auto.model import AutoFit
-from lapweave.numerics.arrays import Array, Labels
+from lapweave.numerics.arrays import Array, Features, Labels
 from lapweave.numerics.transforms import Chain
 from lapweave.selection.accuracy import estimate_accuracy
 
 
+@dataclass(eq=False, repr=False)  # scikit-learn compares by identity, and has its own repr
 class AutoClassifier(GraphClassifier):
     """A classifier with nothing to tune, which gives calibrated probabilities.
 
@@ -26,6 +31,11 @@ class AutoClassifier(GraphClassifier):
     class_weight : "balanced" or dict, default=None
         Factors for the classes' probabilities, which favor a class in predictions. "balanced" makes
         each class count the same, however rare it is. A class that a dict leaves out has weight 1.
+    columns : dict of str to str, default=None
+        The kinds of a data frame's columns that would be misread, such as `{"zip": "category"}`.
+    encoder : str, default=None
+        For free text, a sentence encoder's name or folder, or "tfidf". None means the best that is
+        installed.
 
     Attributes
     ----------
@@ -68,9 +78,10 @@ class AutoClassifier(GraphClassifier):
     ['b']
     """
 
-    def __init__(self, exact: bool = False, class_weight: ClassWeight = None) -> None:
-        self.exact = exact
-        self.class_weight = class_weight
+    exact: bool = False
+    class_weight: ClassWeight = None
+    columns: dict[Any, str] | None = None
+    encoder: str | None = None
 
     def _method(self) -> tuple[str, Options]:
         return "auto", {"exact": self.exact}
@@ -100,6 +111,12 @@ class AutoClassifier(GraphClassifier):
 
     def _probabilities(self, scores: Array) -> Array:
         return scores
+
+    def _answers(self, features: Features) -> Answers:
+        assert self._extend is not None and self._novelty is not None
+        P = self._extend(features)
+        unweighted = self.unweighted(P)
+        return Answers(P, unweighted, self._novelty(features, unweighted), self.novelty_threshold_)
 
     def unweighted(self, probabilities: Array) -> Array:
         """Take `class_weight` out of this model's probabilities, which makes them calibrated again.
@@ -142,6 +159,6 @@ class AutoClassifier(GraphClassifier):
         >>> (model.novelty([[0.5], [90.0]]) >= model.novelty_threshold_).tolist()
         [False, True]
         """
-        features = self._new_features(X)
-        assert self._extend is not None and self._novelty is not None
-        return self._novelty(features, self.unweighted(self._extend(features)))
+        novelty = self._answers(self._new_features(X)).novelty
+        assert novelty is not None
+        return novelty

@@ -1,5 +1,7 @@
 """The base class of the estimators, which wraps a method in scikit-learn's conventions."""
 
+import os
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -9,15 +11,21 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from lapweave._utils.errors import InputError
+from lapweave._utils.files import replacing
 from lapweave.core.fit import Fit, fill_unreached_rows
 from lapweave.core.labels import MINUS_ONE, encode_labels, is_labeled
 from lapweave.core.method import Method
 from lapweave.core.option_checks import checked
 from lapweave.core.options import Options
 from lapweave.core.points import Points
+from lapweave.data.featurizer import Featurizer
+from lapweave.estimators.answers import Answers
+from lapweave.estimators.featurizers import features_by, featurizer_of
 from lapweave.estimators.functions import MatrixLike, as_points
-from lapweave.estimators.inputs import features_of
+from lapweave.estimators.inputs import FrameEncoder, features_of
 from lapweave.estimators.probabilities import margin_probabilities, typical_margin
+from lapweave.estimators.saving.container import require_replaceable
+from lapweave.estimators.saving.states import write_model
 from lapweave.estimators.subgraph import square_subgraph
 from lapweave.numerics.arrays import Array, Features, Labels, as_features
 
@@ -49,7 +57,21 @@ def encode_classes(y: Array) -> tuple[Labels, Array]:
     return codes.astype(np.intp), classes
 
 
+def _without_gaps(X: Features) -> Features:
+    """As in scikit-learn, an array holds finished features. Only a table has cells to fill."""
+    if isinstance(X, np.ndarray) and np.isnan(X.min()):
+        row, column = np.argwhere(np.isnan(X))[0]
+        raise InputError(
+            f"the feature at row {row}, column {column} (from 0) is NaN; "
+            "to have gaps filled, fit on pandas.DataFrame(X)"
+        )
+    return X
+
+
 class GraphClassifier(ClassifierMixin, BaseEstimator):
+    encoder_: FrameEncoder | None
+    _featurizer: Featurizer  # for new rows that come from a file
+
     def _method(self) -> tuple[str, Options]:
         """The name and options of the method that this estimator runs."""
         raise NotImplementedError
@@ -92,7 +114,8 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         if isinstance(X, Points):  # from `lapweave predict`, which reuses their neighbor search
             points = X
         else:
-            X = None if X is None and graph is not None else features_of(self, X, fit=True)
+            if X is not None or graph is None:
+                X = _without_gaps(features_of(self, X, fit=True))
             points = as_points(X, square_subgraph(graph), method)
         codes, self.classes_ = encode_classes(as_labels(y))
         if (n := len(points)) != len(codes):
@@ -102,16 +125,31 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         self.unreached_ = fill_unreached_rows(fit, points.features, codes)
         self._keep(fit, points, codes)
         self._extend = fit.extend
+        width = 0 if points.features is None else points.features.shape[1]
+        self._featurizer = featurizer_of(self, width)
         self.scores_ = fit.scores
         self._margin = typical_margin(fit.scores, codes)
         self.transduction_ = self.classes_[np.where(codes >= 0, codes, fit.scores.argmax(axis=1))]
         return self
 
-    def _new_features(self, X: MatrixLike) -> Features:
+    def _require_features(self) -> None:
         check_is_fitted(self)
         if self._extend is None:
-            raise InputError("a model fitted without features cannot predict; use `transduction_`")
-        return as_features(features_of(self, X, fit=False))
+            raise InputError(
+                "a model fitted without features cannot predict new rows; use `transduction_`"
+            )
+
+    def _new_features(self, X: MatrixLike) -> Features:
+        self._require_features()
+        if not hasattr(self, "n_features_in_"):  # `lapweave predict` fitted it, on a file
+            return features_by(self._featurizer, X)
+        return as_features(_without_gaps(features_of(self, X, fit=False)))
+
+    def _answers(self, features: Features) -> Answers:
+        """For new rows that are encoded already."""
+        assert self._extend is not None
+        P = self._probabilities(self._extend(features))
+        return Answers(P, P)
 
     def _scores(self, X: MatrixLike) -> Array:
         features = self._new_features(X)
@@ -216,6 +254,30 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
             raise InputError("no row is labeled, so none can be scored")
         weights = None if sample_weight is None else np.asarray(sample_weight)[labeled]
         return float(np.average(self.predict(X)[labeled] == y[labeled], weights=weights))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Save the fitted model, for `lapweave.load_model` and `lapweave apply`.
+
+        The file holds the fitted rows' features, so guard it as you do the data.
+
+        Parameters
+        ----------
+        path : str or path
+            The file. It may replace an earlier model, but no other file.
+
+        Examples
+        --------
+        >>> from lapweave import TransductiveClassifier, load_model
+        >>> model = TransductiveClassifier(k=1).fit([[0], [1], [8], [9]], [0, -1, -1, 1])
+        >>> model.save("model.lapweave")
+        >>> load_model("model.lapweave").predict([[2], [7]]).tolist()
+        [0, 1]
+        """
+        self._require_features()
+        target = Path(path).resolve()  # `new/../a.csv` does not exist until `new` does
+        require_replaceable(target)
+        with replacing(target) as scratch:
+            write_model(self, scratch)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

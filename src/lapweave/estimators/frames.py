@@ -1,25 +1,19 @@
 """A pandas data frame as a table, so that its columns are read just as a file's are."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, get_args
 
 import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from lapweave._utils.errors import InputError
+from lapweave._utils.errors import InputError, require_known
 from lapweave.data.columns.numbers import quantity
 from lapweave.data.spec import StatedKind
 from lapweave.data.table import Table
 from lapweave.numerics.arrays import Array
-
-ADVICE = {
-    "number": "convert the column with pandas.to_numeric",
-    "date": "convert the column with pandas.to_datetime",
-    "category": "replace the cells by codes of the dtype category",
-    "text": "rename the column, and fill its blank cells",
-}
 
 
 @dataclass
@@ -36,8 +30,14 @@ class FrameTable(Table):
         has_header = not types.is_integer_dtype(frame.columns)
         return cls(Path("X"), names, np.empty((len(frame), 0)), has_header=has_header, frame=frame)
 
-    def stated_kinds(self) -> dict[int, StatedKind]:
-        """What the dtypes say and floats would not. `category` says that numbers are codes."""
+    def stated_kinds(self, given: Any = None) -> dict[int, StatedKind]:
+        """The kinds `given` by name, and those that the dtypes say and floats would not.
+
+        The dtype `category` says that numbers are codes.
+        """
+        if not isinstance(given := given or {}, Mapping):
+            raise InputError(f'columns must be a dict such as {{"zip": "category"}}, not {given!r}')
+        require_known("kind", given.values(), get_args(StatedKind))
         kinds: dict[int, StatedKind] = {}
         for i, dtype in enumerate(self.frame.dtypes):
             if isinstance(dtype, pd.CategoricalDtype):
@@ -45,7 +45,7 @@ class FrameTable(Table):
                     kinds[i] = "category"
             elif types.is_bool_dtype(dtype):
                 kinds[i] = "boolean"
-        return kinds
+        return kinds | {self.index(str(name)): kind for name, kind in given.items()}
 
     def column(self, column: int) -> Array:
         series = self.frame.iloc[:, column]
@@ -73,7 +73,8 @@ class FrameTable(Table):
         return f"row {name!r}, column {self.frame.columns.tolist()[column]!r}"
 
     def how_to_state(self, column: int, *kinds: str) -> str:
-        return ADVICE[kinds[0].partition("-")[0]]
+        first = {self.frame.columns.tolist()[column]: kinds[0]}
+        return f"give its kind, as in columns={first}" + "".join(f" or {k!r}" for k in kinds[1:])
 
 
 def _as_vectors(series: pd.Series) -> Array | None:

@@ -15,7 +15,7 @@ from lapweave.data.columns.encoding import ColumnEncoder, fit_columns
 from lapweave.data.columns.notes import listed
 from lapweave.data.columns.reading import read_columns, read_like
 from lapweave.data.columns.texts import WITHOUT_THE_EXTRA, with_embeddings
-from lapweave.data.io.added_columns import added_columns
+from lapweave.data.io.added_columns import added_columns, on_added_columns
 from lapweave.estimators.frames import FrameTable
 from lapweave.numerics.arrays import Features
 
@@ -31,15 +31,15 @@ class FrameEncoder:
 
 def features_of(estimator: BaseEstimator, X: Any, fit: bool) -> Any:
     """With `fit`, the estimator keeps what it needs to treat new rows in the same way."""
-    if fit and _is_table(X):
-        frame = _as_frame(X)
+    if fit and (_is_table(X) or estimator.columns):
+        frame, added = _as_frame(X)
         validate_data(estimator, frame, skip_check_array=True)
-        estimator.encoder_, features = _fitted(frame)
+        estimator.encoder_, features = _fitted(frame, added, estimator.columns, estimator.encoder)
         return features
     if fit:
         estimator.encoder_ = None
     elif getattr(estimator, "encoder_", None):
-        return _encoded(estimator, _as_frame(X))
+        return _encoded(estimator, _as_frame(X)[0])
     # Fitting copies X, since it keeps the rows. `as_features` finds NaN, and says where it is.
     checks = {"accept_sparse": "csr", "dtype": float, "ensure_all_finite": False}
     return validate_data(estimator, X, reset=fit, copy=fit, **checks)
@@ -59,19 +59,22 @@ def _is_table(X: Any) -> bool:
     return False
 
 
-def _as_frame(X: Any) -> pd.DataFrame:
-    """A frame without the columns that `lapweave predict` added."""
+def _as_frame(X: Any) -> tuple[pd.DataFrame, list[str]]:
+    """A frame without the columns that `lapweave predict` added, and their names."""
     frame = pd.DataFrame(X.toarray() if sparse.issparse(X) else X)
     added = added_columns([str(name) for name in frame.columns])
-    return frame.iloc[:, np.delete(np.arange(frame.shape[1]), added)] if added else frame
+    kept = frame.iloc[:, np.delete(np.arange(frame.shape[1]), added)] if added else frame
+    return kept, [str(frame.columns[i]) for i in added]
 
 
-def _fitted(frame: pd.DataFrame) -> tuple[FrameEncoder, Features]:
+def _fitted(
+    frame: pd.DataFrame, added: list[str], kinds: Any, model: Any
+) -> tuple[FrameEncoder, Features]:
     table = FrameTable.of(frame)
-    reading = read_columns(table, range(frame.shape[1]), table.stated_kinds())
-    parsed, on_texts = with_embeddings(reading.parsed)
+    reading = read_columns(table, range(frame.shape[1]), table.stated_kinds(kinds))
+    parsed, on_texts = with_embeddings(reading.parsed, model and str(model))
     columns = fit_columns(parsed)
-    cautions = reading.cautions + columns.cautions
+    cautions = reading.cautions + columns.cautions + on_added_columns(added)
     if ids := [repr(table.names[i]) for i in reading.ids]:
         cautions.insert(0, f"Taken for ids, and not used as features: {listed(ids)}.")
     _warn(cautions + [note for note in on_texts if note == WITHOUT_THE_EXTRA])

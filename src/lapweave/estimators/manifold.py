@@ -39,6 +39,11 @@ class ManifoldClassifier(GraphClassifier):
         over 5,000 rows, and otherwise no approximation.
     exact : bool, default=False
         Approximate neither the kernel nor the neighbor search.
+    columns : dict of str to str, default=None
+        The kinds of a data frame's columns that would be misread, such as `{"zip": "category"}`.
+    encoder : str, default=None
+        For free text, a sentence encoder's name or folder, or "tfidf". None means the best that is
+        installed.
 
     Attributes
     ----------
@@ -74,6 +79,8 @@ class ManifoldClassifier(GraphClassifier):
     gamma_i: float | None = None
     landmarks: int | None = None
     exact: bool = False
+    columns: dict[Any, str] | None = None
+    encoder: str | None = None
 
     def _method(self) -> tuple[str, Options]:
         if self.loss not in LEARNERS:

@@ -62,12 +62,11 @@ class Novelty:
     to_label: LabelDistance
     typical_distance: float
     projection: Projection
-    coordinates: Features  # the fitted rows, projected
-    mass: Array  # of the fitted rows
+    mass: NeighborMean  # from projected rows
     scale: Scale
 
     def __call__(self, X: Features, P: Array) -> Array:
-        mass = NeighborMean(self.coordinates, self.mass[:, None])(self.projection(X))[:, 0]
+        mass = self.mass(self.projection(X))[:, 0]
         distances = self.to_label(X)
         novelty = self.scale(_signs(distances / self.typical_distance, mass, P.max(axis=1)))
         return np.where(distances > 0, novelty, 0)
@@ -98,7 +97,8 @@ def fit_novelty(
     typical = float(distances[is_labeled].mean() or distances.mean() or 1)
     signs = _signs(distances / typical, mass, confidence)
     scale = Scale.of(signs, is_reference)
-    extend = Novelty(to_label, typical, *overview(points), mass, scale)
+    projection, coordinates = overview(points)
+    extend = Novelty(to_label, typical, projection, NeighborMean(coordinates, mass[:, None]), scale)
     return (scale(signs) * ~is_labeled)[copies.index], extend
 
 

@@ -18,13 +18,19 @@ class TransductiveClassifier(GraphClassifier):
     k : int, default=None
         Neighbors per row. None means 10, or fewer on tiny data.
     regularizer_params : dict, default=None
-        The regularizer's options. Their defaults adapt to the scale of the data.
-    learner : {"harmonic", "poisson"}, default="harmonic"
-        Harmonic functions (Zhu, Ghahramani and Lafferty 2003), or Poisson learning (Calder, Cook,
-        Thorpe and Slepčev 2020), which suits one or two labels per class.
+        The regularizer's and the learner's options. Their defaults adapt to the data's scale.
+    learner : str, default="harmonic"
+        "harmonic" gives harmonic functions (Zhu, Ghahramani and Lafferty 2003), and "spreading"
+        label spreading, which may overrule a wrong label. "wnll", "poisson" and "poisson_mbo" suit
+        one or two labels per class. "smooth_logistic" suits embeddings and citation graphs.
     class_mass : bool, default=False
         Class mass normalization: scale each class's scores to its share of the labels. Only for
         the harmonic learner.
+    columns : dict of str to str, default=None
+        The kinds of a data frame's columns that would be misread, such as `{"zip": "category"}`.
+    encoder : str, default=None
+        For free text, a sentence encoder's name or folder, or "tfidf". None means the best that is
+        installed.
 
     Attributes
     ----------
@@ -53,6 +59,8 @@ class TransductiveClassifier(GraphClassifier):
     regularizer_params: dict[str, Any] | None = None
     learner: str = "harmonic"
     class_mass: bool = False
+    columns: dict[Any, str] | None = None
+    encoder: str | None = None
 
     def _method(self) -> tuple[str, Options]:
         options = {"k": self.k} | ({"class_mass": True} if self.class_mass else {})

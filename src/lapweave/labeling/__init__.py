@@ -1,1 +1,1 @@
-"""What `lapweave predict` does: read a file, fit `AutoClassifier`, and write the labels back."""
+"""`lapweave predict` and `apply`: read a file, fit or load a model, and write the labels back."""

@@ -9,8 +9,9 @@ import pandas as pd
 
 from lapweave.core.points import Points
 from lapweave.estimators import advice
+from lapweave.estimators.answers import Answers
 from lapweave.estimators.auto import AutoClassifier
-from lapweave.numerics.arrays import Array, Features, Labels, one_hot
+from lapweave.numerics.arrays import Array, Labels, one_hot
 
 DECIMALS = 4
 QUESTIONS = 10
@@ -18,47 +19,28 @@ QUESTIONS = 10
 Columns = dict[str, Any]  # by name, with a value for each row
 
 
-@dataclass(frozen=True, eq=False)
-class Answers:
-    """What a model says about some rows, whether it was fitted on them or not."""
+def for_fitted_rows(model: AutoClassifier, y: Labels) -> Answers:
+    P = np.where(y[:, None] >= 0, one_hot(y), model.label_distributions_)
+    return Answers(P, model.unweighted(P), model.novelty_, model.novelty_threshold_)
 
-    probabilities: Array  # with the class weights, so the largest is the prediction's
-    confidence: Array  # without them, so it is the chance that the prediction is right
-    novelty: Array
-    is_novel: Array
 
-    @classmethod
-    def for_fitted_rows(cls, model: AutoClassifier, y: Labels) -> Self:
-        P = np.where(y[:, None] >= 0, one_hot(y), model.label_distributions_)
-        return cls._of(model, P, model.novelty_)
-
-    @classmethod
-    def for_new_rows(cls, model: AutoClassifier, X: Features) -> Self:
-        return cls._of(model, model.predict_proba(X), model.novelty(X))
-
-    @classmethod
-    def _of(cls, model: AutoClassifier, P: Array, novelty: Array) -> Self:
-        confidence = model.unweighted(P)[np.arange(len(P)), P.argmax(axis=1)]
-        return cls(P, confidence, novelty, novelty >= model.novelty_threshold_)
-
-    @property
-    def predicted(self) -> Labels:
-        return self.probabilities.argmax(axis=1)
-
-    def columns(
-        self, classes: Sequence[str], with_probabilities: bool, advice: "Advice | None" = None
-    ) -> Columns:
-        columns = {
-            "predicted": np.array(classes, object)[self.predicted],
-            "confidence": self.confidence.round(DECIMALS),
-            **(advice.columns(classes) if advice else {}),
-            "novelty": self.novelty.round(DECIMALS),
-            "novel": self.is_novel,
-        }
-        if with_probabilities:
-            by_class = zip(classes, self.probabilities.round(DECIMALS).T, strict=True)
-            columns |= {f"probability_{name}": values for name, values in by_class}
-        return columns
+def columns_of(
+    answers: Answers,
+    classes: Sequence[str],
+    with_probabilities: bool,
+    advice: "Advice | None" = None,
+) -> Columns:
+    columns = {
+        "predicted": np.array(classes, object)[answers.predicted],
+        "confidence": answers.confidence.round(DECIMALS),
+        **(advice.columns(classes) if advice else {}),
+    }
+    if answers.novelty is not None:
+        columns |= {"novelty": answers.novelty.round(DECIMALS), "novel": answers.is_novel}
+    if with_probabilities:
+        by_class = zip(classes, answers.probabilities.round(DECIMALS).T, strict=True)
+        columns |= {f"probability_{name}": values for name, values in by_class}
+    return columns
 
 
 @dataclass(frozen=True, eq=False)

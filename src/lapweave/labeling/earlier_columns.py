@@ -4,10 +4,13 @@ Their names are enough to keep them out of the features. To be overwritten, they
 `predict` writes, since they might be the results of another program.
 """
 
+import re
+from collections.abc import Sequence
+
 import numpy as np
 
 from lapweave._utils.spreadsheets import unarmored
-from lapweave._utils.text import as_number
+from lapweave._utils.text import as_number, normalized
 from lapweave.data.dataset import Items
 from lapweave.data.io.added_columns import added_columns, added_name
 from lapweave.numerics.arrays import Array
@@ -24,7 +27,7 @@ def unused_columns(items: Items, roles: list[str]) -> list[int]:
     return [i for i in added_columns(table.names) if i not in used]
 
 
-def replaceable(items: Items, columns: list[int]) -> list[int]:
+def replaceable(items: Items, columns: list[int], classes: Sequence[str]) -> list[int]:
     """Those of the `columns` that an earlier run wrote."""
     if not (table := items.table):
         return []
@@ -32,12 +35,19 @@ def replaceable(items: Items, columns: list[int]) -> list[int]:
     cells = {kind: table.strings(i) for kind, i in last.items()}
     if UNMISTAKABLE.isdisjoint(last) and not _echo_the_labels(items, cells):
         return []
-    return [
-        i
-        for i in columns
-        if (kind := added_name(table.names[i])) == "probability" or i == last[kind]
-        if _could_be(kind, table.strings(i), items)
-    ]
+    of_classes = {_without_suffix(f"probability_{name}") for name in classes}
+
+    def is_ours(i: int) -> bool:
+        kind = added_name(name := table.names[i])
+        is_named = _without_suffix(name) in of_classes if kind == "probability" else i == last[kind]
+        return is_named and _could_be(kind, table.strings(i), items)
+
+    return list(filter(is_ours, columns))
+
+
+def _without_suffix(name: str) -> str:
+    """The name as it was before it had to be made unique."""
+    return re.sub(r"( new)+$", "", normalized(name))
 
 
 def _echo_the_labels(items: Items, cells: dict[str | None, list[str]]) -> bool:

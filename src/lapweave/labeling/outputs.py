@@ -1,4 +1,4 @@
-"""The files that `lapweave predict` writes: where they may go, writing all or none, and the map."""
+"""The files that the commands write: where they may go, writing all or none, and the map."""
 
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -9,6 +9,7 @@ import numpy as np
 from lapweave._utils.errors import InputError
 from lapweave._utils.files import files_at_risk, replacing
 from lapweave.data.io.listing import files_under
+from lapweave.estimators.saving.container import require_replaceable
 from lapweave.numerics.arrays import Features, Labels
 
 TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
@@ -16,14 +17,18 @@ PICTURES = (".png", ".pdf", ".svg")
 MAP_POINTS = 3000
 
 
-def check_outputs(tables: list[Path], picture: Path | None, inputs: list[Path]) -> None:
+def check_outputs(
+    inputs: list[Path], tables: list[Path], picture: Path | None = None, model: Path | None = None
+) -> None:
     """Refuse, before any work, outputs that would change an input or each other."""
     # A folder's files are listed too, since links can lead out of it.
     inputs = [*inputs, *(file for path in inputs if path.is_dir() for file in files_under(path))]
     earlier: list[Path] = []
-    outputs = [*((path, TABLES) for path in tables), *([(picture, PICTURES)] if picture else [])]
+    outputs = [*((path, TABLES) for path in tables), (picture, PICTURES), (model, ())]
     for path, suffixes in outputs:
-        if path.suffix.lower() not in suffixes or path.resolve().is_dir():
+        if path is None:
+            continue
+        if suffixes and (path.suffix.lower() not in suffixes or path.resolve().is_dir()):
             raise InputError(f"{path} must be a file whose name ends in {', '.join(suffixes)}")
         if files_at_risk(path, inputs) or (suffixes == PICTURES and _is_inside(path, inputs)):
             raise InputError(f"writing {path} would change the input; choose another name")
@@ -31,6 +36,8 @@ def check_outputs(tables: list[Path], picture: Path | None, inputs: list[Path]) 
         if any(name.is_relative_to(other) or other.is_relative_to(name) for other in earlier):
             raise InputError(f"{path} is named as two of the outputs")
         earlier.append(name)
+    if model:
+        require_replaceable(_destination(model))
 
 
 def _is_inside(path: Path, inputs: list[Path]) -> bool:

@@ -28,28 +28,34 @@ class Sheet:
     path: Path
     names: list[str]
     columns: list[Array]
-    delimiter: str  # of the input
+    dialect: dict[str, str]  # of a text file
     notes: list[str]
 
     @classmethod
-    def of(cls, items: Items, path: Path, adding: int, roles: Sequence[str] = ()) -> Self:
+    def of(
+        cls, items: Items, path: Path, adding: int, classes: Sequence[str], roles: Sequence[str]
+    ) -> Self:
         """Refuse rows that the format cannot hold with `adding` more columns.
 
         `roles` names the columns that the user has given a purpose, such as the labels'.
         """
         if table := items.table:
-            unused = unused_columns(items, list(roles))
-            replaced = replaceable(items, unused)
+            replaced = replaceable(items, unused_columns(items, list(roles)), classes)
             kept = sorted(set(range(len(table.names))) - set(replaced))
             numbers = items.numeric_columns() if path.suffix.lower() in TYPED else {}
             columns = [_typed(table.column(i), numbers.get(i), path) for i in kept]
-            notes = _on_earlier_columns(table.names, unused, replaced)
-            sheet = cls(path, [table.names[i] for i in kept], columns, table.delimiter, notes)
+            notes = [f"Replaced {len(replaced)} of an earlier run's columns."] if replaced else []
+            names = [table.names[i] for i in kept]
+            sheet = cls(path, names, columns, _dialect(items, path), notes)
         else:
             names = ["id" if items.kind == "rows" else "file", "label"]
             labels = [name or "" for name in items.labels]
             sheet = cls(
-                path, names, [np.array(items.ids, object), np.array(labels, object)], "", []
+                path,
+                names,
+                [np.array(items.ids, object), np.array(labels, object)],
+                _dialect(items, path),
+                [],
             )
         if path.suffix.lower() == ".xlsx":
             require_workbook_fits(path, sheet.columns, adding)
@@ -68,12 +74,18 @@ class Sheet:
         suffix = self.path.suffix.lower()
         if suffix in TYPED:
             TYPED[suffix](frame, path)
-        elif suffix == ".tsv":
-            write_csv(frame, path, sep="\t")
-        elif self.delimiter == ";":
-            write_csv(frame, path, sep=";", decimal=",")
         else:
-            write_csv(frame, path)
+            write_csv(frame, path, **self.dialect)
+
+
+def _dialect(items: Items, path: Path) -> dict[str, str]:
+    """The added numbers get the decimal mark of the table's own, so that the file has only one."""
+    marks = {column.decimal for column in items.content.columns} if items.table else set()
+    if path.suffix.lower() == ".tsv":
+        return {"sep": "\t", "decimal": "," if "," in marks else "."}
+    if items.table and items.table.delimiter == ";":
+        return {"sep": ";", "decimal": "." if "." in marks else ","}
+    return {}
 
 
 def _typed(cells: Array, numbers: Array | None, path: Path) -> Array:
@@ -86,13 +98,6 @@ def _typed(cells: Array, numbers: Array | None, path: Path) -> Array:
         return numbers
     can_mix_types = path.suffix.lower() == ".xlsx"
     return np.where(is_marked, texts, numbers) if can_mix_types else texts
-
-
-def _on_earlier_columns(names: list[str], unused: list[int], replaced: list[int]) -> list[str]:
-    notes = [f"Replaced {len(replaced)} of an earlier run's columns."] if replaced else []
-    if kept := ", ".join(repr(names[i]) for i in unused if i not in replaced):
-        notes.append(f"Kept, but taken for earlier results and not used as features: {kept}.")
-    return notes
 
 
 def _write_parquet(frame: pd.DataFrame, path: Path) -> None:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from lapweave.data.dataset import Items
+from lapweave.estimators.answers import Answers
 from lapweave.estimators.auto import AutoClassifier
-from lapweave.labeling.answers import Advice, Answers
+from lapweave.labeling.answers import Advice
 from lapweave.numerics.arrays import Array, Labels
 from lapweave.selection.accuracy import is_quota
 
@@ -16,6 +17,13 @@ LISTED_SUSPECTS = 10
 NOVEL_SHARE = 0.03  # most data has some outliers; only more than these suggest a missing class
 UNSEEN_SHARE = 0.05
 RARE = 0.5  # a class with less than this share of the largest one's labels
+
+
+def on_model(model: AutoClassifier) -> str:
+    """The description names only the main models, so their shares need not add up."""
+    if (count := len(model.weights_)) > 1:
+        return f"Chose a blend of {count} models, led by {model.description_}."
+    return f"Chose {model.description_}."
 
 
 def on_accuracy(model: AutoClassifier, y: Labels, classes: list[str]) -> Iterator[str]:
@@ -34,12 +42,17 @@ def on_accuracy(model: AutoClassifier, y: Labels, classes: list[str]) -> Iterato
         f"Always guessing {classes[sizes.argmax()]!r} would score about {baseline:.0%}"
         + (", which may be as good." if is_no_gain else ".")
     )
+    if (y >= 0).all():
+        yield "Every row has a label, so none is predicted. The estimates are for rows like them."
     if is_quota(counts):
-        yield "The classes have about equally many labels. If their sizes differ, this may be off."
+        yield (
+            "The classes have about equally many labels. "
+            "If some are much commoner than others, the estimate may be off."
+        )
     if model.unseen_share_ >= UNSEEN_SHARE:
         yield (
-            f"Some classes have one label, so others may have none. The estimate counts "
-            f"{model.unseen_share_:.0%} of the rows as wrong for that."
+            "Some classes have only one label, so there may be classes with none. "
+            f"The estimate assumes that {model.unseen_share_:.0%} of the rows belong to those."
         )
 
 
@@ -51,8 +64,8 @@ def on_classes(model: AutoClassifier, y: Labels, classes: list[str]) -> Iterator
     if len(classes) > LISTED_CLASSES:
         shown = np.lexsort((-counts, recall))[:LISTED_OF_MANY_CLASSES].tolist()
         yield (
-            f"Each class is predicted for {predicted.min():,} to {predicted.max():,} rows. "
-            f"The {len(shown)} with the lowest recall:"
+            f"Each class is predicted for {predicted.min():,} to {predicted.max():,} unlabeled "
+            f"rows. The {len(shown)} with the lowest recall:"
         )
     width = max(len("class"), *(len(classes[i]) for i in shown))
     yield f"  {'class':{width}}  labeled  predicted  estimated recall"
@@ -71,7 +84,7 @@ def on_novelty(is_novel: Array, rows: str) -> Iterator[str]:
     if is_novel.sum() > NOVEL_SHARE * len(is_novel):
         yield (
             f"Unlike every labeled class: {is_novel.sum():,} of the {len(is_novel):,} {rows}. "
-            "A class may be missing; see `novel`."
+            "They may be of a missing class, or a new variety of a known one; see `novel`."
         )
 
 
@@ -80,13 +93,34 @@ def on_rows(
 ) -> Iterator[str]:
     yield from on_novelty(answers.is_novel[y < 0], "unlabeled rows")
     if count := advice.unreached.sum():
-        yield f"No chain of neighbors joins {count:,} rows to a label; see `unreached`."
+        rows = counted(int(count), "row")
+        yield f"Less sure, since no chain of neighbors leads to a label: {rows}; see `unreached`."
     doubts = [
         f"{items.name(row)} ({classes[y[row]]}, looks like {classes[likelier]})"
         for row, likelier in advice.suspects.items()
     ]
     if doubts:
-        more = ", …" if len(doubts) > LISTED_SUSPECTS else ""
-        yield f"Labels that look wrong: {', '.join(doubts[:LISTED_SUSPECTS])}{more}"
+        more = f"; `suspect` has all {len(doubts):,}" if len(doubts) > LISTED_SUSPECTS else ""
+        yield f"Labels that look wrong: {_joined(doubts[:LISTED_SUSPECTS])}{more}"
     if advice.label_next:
-        yield f"Most worth labeling next: {', '.join(map(items.name, advice.label_next))}"
+        yield f"Most worth labeling next: {_joined(list(map(items.name, advice.label_next)))}"
+
+
+def _joined(names: list[str]) -> str:
+    """A name such as "Kantor, Mr. Sinai" has commas of its own."""
+    return ("; " if any("," in name for name in names) else ", ").join(names)
+
+
+def on_new_rows(answers: Answers, classes: list[str]) -> Iterator[str]:
+    counts = np.bincount(answers.predicted, minlength=len(classes))
+    commonest = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
+    listed = LISTED_CLASSES if len(commonest) <= LISTED_CLASSES else LISTED_OF_MANY_CLASSES
+    shown = [f"{counts[i]:,} as {classes[i]!r}" for i in commonest[:listed]]
+    yield f"Predicted {', '.join(shown)}{', …' if len(commonest) > len(shown) else '.'}"
+    if answers.novelty is None:
+        yield "This model's `confidence` ranks the rows, but is not a calibrated chance."
+    yield from on_novelty(answers.is_novel, "new rows")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

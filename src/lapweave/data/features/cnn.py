@@ -1,6 +1,7 @@
 """Images as the penultimate-layer activations of a pretrained timm network."""
 
 import hashlib
+import json
 import re
 import warnings
 from collections.abc import Sequence
@@ -37,15 +38,7 @@ def describe(
     Activations are stored in `cache` under hashes of the network and of its input, so an
     interrupted extraction resumes, and a cached activation cannot be stale.
     """
-    try:
-        import timm
-        import torch
-    except ImportError as error:
-        raise MachineError(
-            "CNN features need PyTorch and timm: run `make cnn` in a checkout, "
-            "or install lapweave with its `cnn` extra"
-        ) from error
-
+    timm, torch = _libraries()
     network = _load(timm, model)
     prepare = timm.data.create_transform(**timm.data.resolve_model_data_config(network))
     folder = cache / _network_digest(network, f"{timm.__version__} {torch.__version__}")
@@ -72,6 +65,35 @@ def describe(
                 _keep(path, activation)
         rows += [known[path] for path in paths]
     return np.stack(rows)
+
+
+def model_digest(model: str) -> str:
+    """A hash of the network's design, input and weights, without the libraries' versions."""
+    timm, _ = _libraries()
+    network = _load(timm, model)
+    # A folder repeats these defaults, and must still match the same network by its name.
+    repeated = ("in_chans", "num_classes", "global_pool")
+    arguments = getattr(network, "pretrained_model_args", {})
+    pooling = getattr(network, "global_pool", None)
+    settings = [
+        network.pretrained_cfg.get("architecture"),
+        {key: value for key, value in arguments.items() if key not in repeated},
+        str(getattr(pooling, "pool_type", pooling)),
+        timm.data.resolve_model_data_config(network),
+    ]
+    return _digest(json.dumps(settings, sort_keys=True), [*network.state_dict().values()])
+
+
+def _libraries() -> tuple[Any, Any]:
+    try:
+        import timm
+        import torch
+    except ImportError as error:
+        raise MachineError(
+            "CNN features need PyTorch and timm: run `make cnn` in a checkout, "
+            "or install lapweave with its `cnn` extra"
+        ) from error
+    return timm, torch
 
 
 def _load(timm: Any, model: str) -> Any:

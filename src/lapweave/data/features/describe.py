@@ -8,7 +8,7 @@ from lapweave._utils.errors import InputError, unknown
 from lapweave.data.cache_folder import cache_folder
 from lapweave.data.dataset import Items, view_slices
 from lapweave.data.features import cnn, pixels, sensors
-from lapweave.data.features.images import ImageReader
+from lapweave.data.features.images import ImageReader, Scales
 from lapweave.data.spec import DatasetSpec
 from lapweave.numerics.arrays import Array, Features, Labels, as_features
 
@@ -18,15 +18,15 @@ THUMBNAIL_SIZE = 96
 
 
 def describe(
-    items: Items, spec: DatasetSpec, data_folder: Path | None, like: Items | None = None
+    items: Items, spec: DatasetSpec, data_folder: Path | None, brightness: Scales | None = None
 ) -> tuple[Features | None, dict[str, slice]]:
-    """The features, and the columns of each view. Images take the brightness scale of `like`."""
+    """The features, and the columns of each view. New images take the `brightness` of old ones."""
     X, views = items.content, items.views
     named = spec.feature_names
     if items.kind == "nodes":
         return None, {}
     if items.kind == "images":
-        X, views = _side_by_side(_images(items, like or items, spec, data_folder))
+        X, views = _side_by_side(_images(items, brightness, spec, data_folder))
     elif spec.base and named not in ([], [ONLY_DESCRIPTOR[items.kind]]):
         raise InputError(f"{spec.base} holds no image files, so `features` cannot be {named}")
     elif items.kind == "meshes":
@@ -44,9 +44,9 @@ def describe(
 
 
 def _images(
-    items: Items, like: Items, spec: DatasetSpec, data_folder: Path | None
+    items: Items, brightness: Scales | None, spec: DatasetSpec, data_folder: Path | None
 ) -> dict[str, Array]:
-    reader = ImageReader(like.content)
+    reader = ImageReader(items.content, brightness)
     cache = (data_folder or cache_folder()) / "activations"
     return {
         name: pixels.describe(items.content, reader, spec.size)

@@ -17,12 +17,16 @@ LUMA = np.array([0.299, 0.587, 0.114], np.float32)  # ITU-R 601, as in Pillow
 SUBFILE_TYPE = 254  # a TIFF tag
 PREVIEW_OR_MASK = 0b101
 
+Scales = dict[bool, tuple[float, float]]
+
 
 class ImageReader:
     """Opens images. Those with over 8 bits share one brightness scale, fitted on `files`."""
 
-    def __init__(self, files: Sequence[DataFile]) -> None:
+    def __init__(self, files: Sequence[DataFile], scales: Scales | None = None) -> None:
         self.files = files
+        if scales:  # those of earlier files
+            self.scales = scales
 
     def open(self, file: DataFile, mode: str) -> Image.Image | Array:
         """The image in `mode` (L or RGB). With over 8 bits, it is an array from 0 to 1."""
@@ -33,14 +37,14 @@ class ImageReader:
             if (deep := deep_levels(data, image)) is None:
                 return _opaque(ImageOps.exif_transpose(image)).convert(mode)
         levels, opacity = deep
-        black, span = self._scales[levels.dtype.kind == "f"]
+        black, span = self.scales[levels.dtype.kind == "f"]
         colors = ((levels.astype(float) - black) / span).astype(np.float32)
         if opacity is not None:
             colors = _composited(colors, opacity.astype(np.float32))
         return _luma(colors) if mode == "L" else colors * np.ones(3, np.float32)
 
     @cached_property
-    def _scales(self) -> dict[bool, tuple[float, float]]:
+    def scales(self) -> Scales:
         """The black level and the range up to white, for integers (False) and floats (True).
 
         A file seldom says how many of its bits are in use, and scaling each image by its own

@@ -8,6 +8,7 @@ import re
 from collections.abc import Sequence
 
 from lapweave._utils.text import normalized
+from lapweave.data.columns.notes import listed
 
 # In the order in which they are written. A probability's name goes on with that of its class.
 ADDED = (
@@ -63,3 +64,10 @@ def _last_added(names: Sequence[str]) -> list[int]:
     if (found or "unreached" in last) and "predicted" in last:  # columns were put in between
         found |= {i for run in runs for i in run if i >= last["predicted"]}
     return sorted(found)
+
+
+def on_added_columns(names: Sequence[str]) -> list[str]:
+    """A sentence that names these added columns, since one of them might be the user's own."""
+    opening = "Taken for the results of an earlier run, and not used as features"
+    remedy = "To use one, rename it."
+    return [f"{opening}: {listed([repr(name) for name in names])}. {remedy}"] if names else []

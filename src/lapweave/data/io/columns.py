@@ -10,9 +10,9 @@ import numpy as np
 from lapweave._utils.errors import InputError
 from lapweave.core.labels import parse_labels
 from lapweave.data.columns.column import Parsed
-from lapweave.data.columns.reading import Reading, id_columns, read_columns, read_like
+from lapweave.data.columns.reading import Reading, id_columns, read_columns
 from lapweave.data.dataset import Items
-from lapweave.data.io.added_columns import added_columns
+from lapweave.data.io.added_columns import added_columns, on_added_columns
 from lapweave.data.io.arrays import holds_arrays, read_labels
 from lapweave.data.io.headers import find_table, first_row, is_header, named_row
 from lapweave.data.io.label_tables import USUAL_NAMES, by_name, labels_of_rows, open_labels
@@ -100,7 +100,7 @@ def items_of(
     if label is not None and table.index(label) in (*chosen, *stated):
         raise InputError(f"the label column {label!r} cannot also be a feature")
     ids = [] if spec.id is None else [table.index(spec.id)]
-    columns = chosen or _remaining_columns(table, label, spec)
+    columns, added = (chosen, []) if chosen else _remaining_columns(table, label, spec)
     reading = read_columns(table, columns, stated, keep_all=bool(chosen))
     _require_names(table, reading.positions)
     _refuse_a_total(table, reading.parsed)
@@ -117,33 +117,18 @@ def items_of(
         table=table,
         feature_positions=reading.positions,
         id_columns=[table.names[i] for i in ids],
-        notes=[*table.notes, reading.summary, *reading.cautions],
+        notes=[*table.notes, reading.summary, *reading.cautions, *on_added_columns(added)],
     )
 
 
-def new_table_items(path: Path, spec: DatasetSpec, like: Items) -> Items:
-    """Unlabeled rows, from the columns that were the features of `like`, in any order."""
-    if not isinstance(like.content, Parsed):
-        raise InputError(f"{path} is a table, but the labeled data is not")
-    columns = like.content.columns
-    names = [column.name for column in columns]
-    table = read_table(path, names, spec.sheet, spec.decimal, spec.header)
-    reading = read_like(table, [table.index(name) for name in names], columns)
-    return Items(
-        "rows",
-        reading.parsed,
-        [None] * len(reading.parsed),
-        table=table,
-        feature_positions=reading.positions,
-        notes=reading.cautions,
-    )
-
-
-def _remaining_columns(table: Table, label: str | None, spec: DatasetSpec) -> list[int]:
-    """The default features: all columns that have no other role."""
+def _remaining_columns(
+    table: Table, label: str | None, spec: DatasetSpec
+) -> tuple[list[int], list[str]]:
+    """The default features, which have no other role, and the names of an earlier run's columns."""
     others = [name for name in (label, *spec.ignore, spec.group, spec.id) if name is not None]
-    taken = {*map(table.index, others), *added_columns(table.names)}
-    return [i for i in range(len(table.names)) if i not in taken]
+    taken = set(map(table.index, others))
+    added = [i for i in added_columns(table.names) if i not in taken]
+    return sorted(set(range(len(table.names))) - {*taken, *added}), [table.names[i] for i in added]
 
 
 def _unread_ids(table: Table, read: list[int], label: str | None) -> list[int]:

@@ -6,7 +6,7 @@ from lapweave._utils.errors import InputError
 from lapweave.core.labels import without_marks
 from lapweave.data.dataset import Items
 from lapweave.data.io.arrays import array_items, holds_arrays
-from lapweave.data.io.columns import new_table_items, table_items
+from lapweave.data.io.columns import table_items
 from lapweave.data.io.edge_lists import is_edge_list
 from lapweave.data.io.edges import node_items
 from lapweave.data.io.folders import SUFFIXES, file_items, files_of
@@ -33,23 +33,19 @@ def source_of(path: Path, labels: str | None = None) -> dict[str, str]:
     raise InputError(f"{path} holds no images and no meshes; {KNOWN_FORMATS}")
 
 
-def read_items(spec: DatasetSpec, like: Items | None = None) -> Items:
-    """Read a user's data. New data, to be read `like` earlier items, needs no labels."""
-    items = _read(spec, like)
-    if like is not None:
-        return items
+def read_items(spec: DatasetSpec) -> Items:
+    """Read a user's data, with its labels."""
+    items = _read(spec)
     items.labels, notes = without_marks(items.labels, spec.unlabeled)
     items.notes = [*items.notes, *notes]
     return items
 
 
-def _read(spec: DatasetSpec, like: Items | None) -> Items:
+def _read(spec: DatasetSpec) -> Items:
     for kind in SUFFIXES:
         if folder := getattr(spec, kind):
             return file_items(kind, Path(folder), spec)
     if spec.table is None:
         return node_items(spec)
     path = Path(spec.table)
-    if holds_arrays(path):
-        return array_items(path, spec, labeled=like is None)
-    return table_items(path, spec) if like is None else new_table_items(path, spec, like)
+    return array_items(path, spec) if holds_arrays(path) else table_items(path, spec)
