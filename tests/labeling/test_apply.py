@@ -119,12 +119,13 @@ def test_columns_without_a_header_cannot_move_up_unnoticed(in_tmp):
     assert load_model("model").predict(rows).tolist() == list(map(int, predicted("out.csv")))
 
 
-def test_apply_takes_the_reading_flags_and_names_an_empty_column(frame):
+def test_apply_takes_the_reading_flags_and_names_the_columns_that_say_nothing(frame):
     lapweave("predict old.csv --label kind -o out.csv --save model --new new.csv")
     with pd.ExcelWriter("new.xlsx") as book:
-        frame[60:].assign(c=None).to_excel(book, sheet_name="first", index=False)
+        frame[60:].assign(c=None, color="rot").to_excel(book, sheet_name="first", index=False)
         frame[60:].to_excel(book, sheet_name="second", index=False)
-    assert "has a value for 'c'" in lapweave("apply model new.xlsx --sheet first -o out.csv")
+    said = lapweave("apply model new.xlsx --sheet first -o out.csv")
+    assert "only gaps, or categories new to the model: 'c', 'color'." in said
     lapweave("apply model new.xlsx --sheet second -o out.csv")
     assert predicted("out.csv") == predicted("out-new.csv")
 

@@ -12,7 +12,7 @@ from lapweave.data.columns.column import Column, Parsed
 from lapweave.data.columns.encoding import ColumnEncoder
 from lapweave.data.columns.notes import listed
 from lapweave.data.columns.reading import read_like
-from lapweave.data.columns.steps import Filled
+from lapweave.data.columns.steps import Category, Filled
 from lapweave.data.dataset import Items
 from lapweave.data.features import cnn
 from lapweave.data.features.describe import describe
@@ -126,13 +126,14 @@ class Featurizer:
                 f"{table.place(row, positions[column])} is not a number, and a model that was "
                 "fitted on an array cannot fill gaps"
             )
+        on_useless = _on_useless_columns(table, encoder, reading.parsed)
         items = Items(
             "rows",
             reading.parsed,
             [None] * len(reading.parsed),
             table=table,
             feature_positions=reading.positions,
-            notes=[*table.notes, *reading.cautions, *_on_empty_columns(table, reading.parsed)],
+            notes=[*table.notes, *reading.cautions, *on_useless],
         )
         return items, self.scaling(as_features(encoder.encode(reading.parsed)))
 
@@ -194,12 +195,15 @@ def _bare_numbers(names: list[str]) -> ColumnEncoder:
     return ColumnEncoder(columns, (Filled(np.zeros(1)),) * len(names))
 
 
-def _on_empty_columns(table: Table, parsed: Parsed) -> list[str]:
-    """Such gaps are filled like any others, but the predictions then lack what the fit had."""
-    pairs = zip(parsed.columns, parsed.values, strict=True)
-    empty = [
-        repr(column.name)
-        for column, values in pairs
-        if (np.isnan(values) if values.dtype == float else values == "").all()
-    ]
-    return [f"No row of {table.path.name} has a value for {listed(empty)}."] if empty else []
+def _on_useless_columns(table: Table, encoder: ColumnEncoder, parsed: Parsed) -> list[str]:
+    """Name the columns that say nothing about any row, since the predictions then lack them."""
+    useless = []
+    for column, step, values in zip(encoder.columns, encoder.steps, parsed.values, strict=True):
+        if isinstance(step, Category):
+            is_useless = (set(step.names) - {""}).isdisjoint(values.tolist())
+        else:
+            is_useless = (np.isnan(values) if values.dtype == float else values == "").all()
+        if step.width and is_useless:
+            useless.append(repr(column.name))
+    opening = f"Columns of {table.path.name} that hold only gaps, or categories new to the model"
+    return [f"{opening}: {listed(useless)}."] if useless else []

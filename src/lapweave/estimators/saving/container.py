@@ -18,7 +18,7 @@ from lapweave.numerics.arrays import Array
 
 MANIFEST = "lapweave-model.json"
 FIRST_NAME_AT = 30  # bytes into a zip file
-MEMORY_PER_JSON_BYTE = 100
+MEMORY_PER_JSON_BYTE = 50
 
 
 def starts_like_a_model(path: Path) -> bool:

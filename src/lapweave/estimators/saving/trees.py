@@ -145,6 +145,7 @@ def _scalar(dtype: np.dtype, value: Any) -> Any:
 
 def _require_modest(name: str, fields: dict[str, Any]) -> None:
     for field, value in fields.items():
+        value = value[()] if isinstance(value, np.ndarray) else value  # an array may be one number
         if isinstance(value, int | np.integer) and value > LARGEST_COUNT:
             raise ValueError(f"a {name} has {value:,} as `{field}`; the most is {LARGEST_COUNT:,}")
 
