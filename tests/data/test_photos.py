@@ -15,6 +15,7 @@ from lapweave.data.features.photos import are_photos
 from lapweave.data.io.listing import list_files
 from lapweave.data.loading import load
 from lapweave.data.spec import DatasetSpec
+from lapweave.labeling.predict import predict
 
 pytestmark = pytest.mark.usefixtures("in_tmp")
 
@@ -62,6 +63,11 @@ def test_photos_and_new_photos_get_the_network_whose_cache_is_elsewhere(runs, in
     (model, cache), again = runs
     assert model == "dinov2-small" and again == (model, cache) and model in encoder.notes[-1]
     assert cache.is_absolute() and in_tmp not in cache.parents
+
+
+def test_predict_uses_the_network_for_photos_and_says_so(runs):
+    lines = list(predict(DatasetSpec(images=folder_of()), Path("out.csv")))
+    assert len(runs) == 1 and any("network dinov2-small" in line for line in lines)
 
 
 def test_the_example_drawings_get_pixels_whatever_is_installed(runs, in_tmp):

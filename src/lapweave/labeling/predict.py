@@ -41,7 +41,7 @@ def predict(
     inputs = [Path(path) for path in spec.paths]
     new_inputs, new_outputs = ([new[0]], [new[1]]) if new else ([], [])
     check_outputs([*inputs, *new_inputs], [output, *new_outputs], picture, save)
-    data, encoder = load(spec)
+    data, encoder = load(spec, may_use_network=True)
     y, classes, items = data.y, data.classes, encoder.items
     if len(classes) < 2:
         found = f"only {classes[0]!r}" if classes else "none"
