@@ -39,6 +39,7 @@ def runs(monkeypatch):
         return np.eye(len(files), 9)
 
     monkeypatch.setattr(cnn, "describe", describe)
+    monkeypatch.setattr(cnn, "model_digest", lambda model: model)
     monkeypatch.setattr(cnn, "is_installed", lambda: True)
     return found
 
