@@ -85,6 +85,8 @@ def _with_located_data(archive: Path, manifest: Manifest) -> Config:
                 setattr(spec, key, located[path])
         if spec.networks:
             spec.features = [located.get(model, model) for model in spec.feature_names]
+        if spec.encoder:
+            spec.encoder = located.get(spec.encoder, spec.encoder)
     return config
 
 

@@ -17,7 +17,7 @@ def data_paths(manifest: Manifest, datasets: Iterable[str] | None = None) -> set
     paths: set[str] = set()
     for name in specs.keys() & (specs if datasets is None else datasets):
         paths.update(filter(None, (getattr(specs[name], key) for key in PATHS)))
-        paths.update(n for n in specs[name].networks if str(Path(n)) in manifest.data_files)
+        paths.update(n for n in specs[name].models if str(Path(n)) in manifest.data_files)
     return paths
 
 
