@@ -12,9 +12,10 @@ from project import ROOT, copy_checkout, run, write_table
 from lapweave._utils.errors import InputError
 from lapweave._utils.files import digest_file
 from lapweave.archives.consistency import mismatches
-from lapweave.archives.format import index_problems, read_index
+from lapweave.archives.format import PROJECT, index_problems, read_index
 from lapweave.archives.packing import pack
-from lapweave.archives.rerun import outside_code
+from lapweave.archives.rerun import _with_located_data, outside_code
+from lapweave.archives.user_files import data_paths
 from lapweave.archives.verification import Verification, check_files, compare_scores, verify
 from lapweave.config.schema import Claim
 from lapweave.config.validation import validated
@@ -343,3 +344,26 @@ def test_tables_follow_from_the_written_scores_where_a_p_value_magnifies_their_r
     results.manifest.cells = len(scores)
     write_tables(results, tmp_path)
     assert list(mismatches(Results.read(tmp_path), tmp_path)) == []
+
+
+def test_an_archive_of_unstratified_labels_and_a_sample_verifies(project):
+    project.config["datasets"]["own"]["sample"] = 40
+    project.experiment.update(splits="unstratified", methods=["lap"], sweep={"labeled": [1, 8]})
+    project.run("scores")
+    scores = project.scores()
+    assert scores["n_labeled"].tolist() == [1, 1, 1, 8, 8, 8] and scores["one_class"][:3].all()
+    project.lapweave("archive", "--output", "a.zip")
+    assert "Verified: recomputed 6 cells" in project.lapweave("verify", "a.zip").stdout
+
+
+@pytest.mark.parametrize("encoder", ["models/tiny", "all-MiniLM-L6-v2"])
+def test_an_encoders_folder_is_data_that_is_found_in_the_archive(finished, in_tmp, encoder):
+    manifest = Results.read(finished.folder / "results/e").manifest
+    manifest.config.datasets["own"].encoder = encoder
+    manifest.data_files["models/tiny"] = "a digest"
+    packed = in_tmp / "archive" / PROJECT / "models/tiny"
+    packed.mkdir(parents=True)
+    located = _with_located_data(in_tmp / "archive", manifest).datasets["own"].encoder
+    is_folder = encoder == "models/tiny"
+    assert (encoder in data_paths(manifest)) == is_folder
+    assert located == (str(packed.resolve()) if is_folder else encoder)

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -23,7 +24,7 @@ from lapweave.pipeline.jobs.evaluation import Evaluation
 from lapweave.pipeline.jobs.training_sets import training_sets
 from lapweave.pipeline.recipes import Condition, CurveRecipe, Tuning
 from lapweave.pipeline.store import hdf5
-from lapweave.pipeline.store.datasets import write_dataset, write_splits
+from lapweave.pipeline.store.datasets import read_splits, write_dataset, write_splits
 from lapweave.selection import metrics
 from lapweave.selection.tuning import tune
 
@@ -336,3 +337,51 @@ def test_no_group_is_on_both_sides_of_a_group_split():
     splits = draw_splits(replace(DATA, groups=groups), 0, 4, "75%", "group")
     for inside in map(splits.in_graph, range(4)):
         assert len(set(groups[inside])) == 6 and not set(groups[inside]) & set(groups[~inside])
+
+
+def test_unstratified_labels_are_totals_nested_and_blind_to_the_classes(rng):
+    y = rng.permutation(np.repeat([-1, 0, 1, 2], [20, 4, 16, 180]))
+    splits = draw_splits(dataset_of(None, y), 7, 200, None, "unstratified")
+    shown = [splits.labels(0, amount) >= 0 for amount in ("0.1%", 7, "10%", 60, "100%")]
+    assert [mask.sum() for mask in shown] == [1, 7, 20, 60, 199]
+    assert all(larger[smaller].all() for smaller, larger in pairwise(shown))
+    renamed = np.where(y >= 0, np.arange(220) % 2, -1)
+    other = draw_splits(dataset_of(None, renamed), 7, 1, None, "unstratified")
+    np.testing.assert_array_equal(other.labels(0, 20) >= 0, shown[2])
+    lacks_rarest = np.mean([0 not in splits.labels(repeat, 20) for repeat in range(200)])
+    assert lacks_rarest == pytest.approx(0.9**4, abs=0.1)
+
+
+def test_unstratified_labels_come_from_the_graph_when_points_are_held_out():
+    splits = draw_splits(DATA, 0, 1, 10, "unstratified")
+    assert len(splits.labels(0, 7)) == 30
+    assert [np.sum(splits.labels(0, amount) >= 0) for amount in (7, "50%", 99)] == [7, 15, 30]
+
+
+@pytest.mark.parametrize("tune", [None, {"C": [0.1, 10]}])
+def test_a_class_without_labels_counts_as_errors_even_if_only_one_class_is_left(evaluate, tune):
+    splits = draw_splits(DATA, 0, 12, None, "unstratified")
+    outcomes = evaluate(DATA, splits, "sklearn.svm.SVC", labeled=2, tune=tune)
+    counts = set()
+    for repeat, outcome in enumerate(outcomes):
+        y, row = splits.labels(repeat, 2), outcome.row
+        shown = set(y[y >= 0])
+        counts.add(len(shown))
+        assert (row["status"], row["repeat"], outcome.scored.sum()) == ("ok", repeat, 88)
+        assert set(outcome.predicted) <= shown
+        assert row["accuracy"] == np.mean((outcome.predicted == DATA.y)[y < 0])
+        assert row.get("one_class", False) == (len(shown) == 1)
+    assert counts == {1, 2}
+
+
+def test_held_out_points_get_the_only_class_that_was_drawn(evaluate):
+    outcome = evaluate(DATA, draw_splits(DATA, 0, 1, 10, "unstratified"), "lap", labeled=1)
+    assert outcome.row["accuracy"] == pytest.approx(1 / 3) and outcome.scored.sum() == 60
+
+
+def test_splits_that_were_stored_without_their_kind_are_per_class(tmp_path):
+    splits = draw_splits(DATA, 0, 1, None, "random")
+    with hdf5.writing(tmp_path / "old.h5", {}) as file:
+        for name in ("turn", "y", "official"):
+            hdf5.put(file, name, getattr(splits, name))
+    assert np.sum(read_splits(tmp_path / "old.h5").labels(0, 2) >= 0) == 6

@@ -65,7 +65,7 @@ def _range(given: dict[str, Any]) -> list[Any]:
 
 
 def as_amount(value: Any) -> int | str:
-    """A number of points per class, or a share as text such as "10%"."""
+    """A number of points, or a share as text such as "10%"."""
     value = as_value(value)
     if type(value) in (int, float) and value >= 1 and value % 1 == 0:  # which excludes booleans
         return int(value)
@@ -73,7 +73,7 @@ def as_amount(value: Any) -> int | str:
         share = value.removesuffix("%").strip()
         if NUMBER.fullmatch(share) and 0 < float(share) <= 100:
             return f"{float(share):g}%"
-    raise InputError(f"give a whole number per class, or a share such as 10%; got {value!r}")
+    raise InputError(f"give a whole number, or a share such as 10%; got {value!r}")
 
 
 Value = Annotated[Any, BeforeValidator(as_value)]

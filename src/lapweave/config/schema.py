@@ -164,9 +164,11 @@ class Experiment(Defaults, Settings):
     repeats: Count | None = Field(
         None, description="The number of splits: 10, or 12 official ones."
     )
-    splits: Literal["random", "official", "group"] = Field(
+    splits: Literal["random", "unstratified", "official", "group"] = Field(
         "random",
-        description="With `official`, `labeled` is the total, as the dataset publishes it. "
+        description="With `unstratified`, labels are drawn without regard to class, and `labeled` "
+        "is their total or their share of all rows. "
+        "With `official`, it is the total, as the dataset publishes it. "
         "With `group`, `train` counts groups.",
     )
     select: Literal["validation", "oracle"] = Field(

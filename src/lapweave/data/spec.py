@@ -98,6 +98,9 @@ class DatasetSpec(Model):
     components: Count | None = Field(None, description="Keep this many principal components.")
     classes: list[str] | None = Field(None, description="Keep only these classes.")
     per_class: Count | None = Field(None, description="Keep a fixed random sample of each class.")
+    sample: Count | None = Field(
+        None, description="Keep a fixed random sample of this many rows, with the classes' shares."
+    )
     exclude: list[str] = Field(
         [], description="Leave out the rows, files or subfolders with these names."
     )

@@ -9,7 +9,7 @@ from lapweave._utils.errors import InputError
 from lapweave.data.dataset import Dataset
 from lapweave.numerics.arrays import UNLABELED, Array, Labels
 
-Amount = int | str  # a count per class, or a percentage such as "10%"
+Amount = int | str  # a count, usually per class, or a percentage such as "10%"
 HELD_OUT = -2
 UNSCORED = -1  # the point has no label, or is outside the test set of official splits
 
@@ -20,12 +20,13 @@ class Splits:
 
     `turn` is repeats by n: each training point's rank in a random order of its class, or else
     HELD_OUT or UNSCORED. Points are labeled in that order, so a larger set of labels contains
-    each smaller one.
+    each smaller one. If the splits are `unstratified`, all classes share one order.
     """
 
     turn: Array
     y: Labels
     official: dict[str, Array]
+    unstratified: bool = False
 
     @cached_property
     def holds_out(self) -> bool:
@@ -49,9 +50,10 @@ class Splits:
         if self.official:
             shown = np.isin(np.arange(len(turn)), self.official[str(amount)][repeat])
         else:
-            sizes = np.bincount(self.y[turn >= 0], minlength=self.y.max() + 1)
+            strata = _strata(self.y, self.unstratified)
+            sizes = np.bincount(strata[turn >= 0], minlength=strata.max() + 1)
             quota = np.minimum(count_of(amount, sizes), sizes - (not self.holds_out))
-            shown = (turn >= 0) & (turn < quota[self.y])
+            shown = (turn >= 0) & (turn < quota[strata])
         return np.where(shown, self.y, UNLABELED)[self.in_graph(repeat)]
 
 
@@ -78,6 +80,8 @@ def draw_splits(
         raise InputError(
             "`splits: group` needs a dataset with two or more groups; name its `group` column"
         )
+    unstratified = kind == "unstratified"
+    strata = _strata(y, unstratified)
     turn = np.empty((repeats, len(y)), np.int16 if len(y) < 2**15 else np.int32)
     for repeat in range(repeats):
         rng = np.random.RandomState([seed, repeat])  # its stream is the same in every NumPy version
@@ -87,12 +91,20 @@ def draw_splits(
             ranks = rng.permutation(dataset.groups.max() + 1)
             held = _held_out(ranks[dataset.groups], train, np.array(len(ranks)))
         elif train is not None:  # rows without a label always join the graph
-            held = _held_out(_class_ranks(y, order), train, np.bincount(y + 1)[y + 1]) & (y >= 0)
-        turn[repeat] = np.where(y >= 0, _class_ranks(np.where(held, HELD_OUT, y), order), UNSCORED)
+            held = _held_out(ranks_within_class(y, order), train, np.bincount(y + 1)[y + 1]) & (
+                y >= 0
+            )
+        turns = ranks_within_class(np.where(held, HELD_OUT, strata), order)
+        turn[repeat] = np.where(y >= 0, turns, UNSCORED)
         turn[repeat, held] = HELD_OUT
     if kind == "official" and dataset.test_rows is not None:
         turn[:, np.setdiff1d(np.arange(len(y)), dataset.test_rows)] = UNSCORED
-    return Splits(turn, y, dataset.official if kind == "official" else {})
+    return Splits(turn, y, dataset.official if kind == "official" else {}, unstratified)
+
+
+def _strata(y: Labels, unstratified: bool) -> Labels:
+    """The sets that labels are drawn from: the classes, or all rows that have a class."""
+    return np.minimum(y, 0) if unstratified else y
 
 
 def _require_official(dataset: Dataset, repeats: int) -> None:
@@ -107,7 +119,7 @@ def _held_out(ranks: Array, train: Amount, sizes: Array) -> Array:
     return ranks >= np.maximum(1, np.minimum(count_of(train, sizes), sizes - 1))
 
 
-def _class_ranks(y: Labels, order: Array) -> Array:
+def ranks_within_class(y: Labels, order: Array) -> Array:
     """Each point's rank within its class, in the given order."""
     by_class = order[np.argsort(y[order], kind="stable")]
     ranks = np.empty(len(y), int)

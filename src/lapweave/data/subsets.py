@@ -9,11 +9,12 @@ from lapweave._utils.errors import InputError, unknown
 from lapweave.core.labels import encode_labels
 from lapweave.data.dataset import Items
 from lapweave.data.spec import DatasetSpec
+from lapweave.data.splits import ranks_within_class
 from lapweave.numerics.arrays import UNLABELED, Array, Labels
 
 
 def selected_rows(items: Items, spec: DatasetSpec, already_excluded: Sequence[str] = ()) -> Array:
-    """The rows that `classes`, `exclude` and `per_class` keep, in order."""
+    """The rows that `classes`, `exclude`, `per_class` and `sample` keep, in order."""
     y, classes = encode_labels(items.labels)
     keep = np.ones(len(y), bool)
     if spec.classes is not None:
@@ -29,7 +30,18 @@ def selected_rows(items: Items, spec: DatasetSpec, already_excluded: Sequence[st
             keep[rng.permutation(np.flatnonzero(keep & (y == code)))[spec.per_class :]] = False
     if not keep.any():
         raise InputError("`classes` and `exclude` leave no points")
-    return np.flatnonzero(keep)
+    rows = np.flatnonzero(keep)
+    return rows[_proportional_sample(y[rows], spec.sample)] if spec.sample else rows
+
+
+def _proportional_sample(y: Labels, size: int) -> Array:
+    """Sorted positions, with rows that have no label as one more class.
+
+    Each class gets a row, and the rest are apportioned by Sainte-Laguë's rule.
+    """
+    ranks = ranks_within_class(y, np.random.RandomState(0).permutation(len(y)))
+    places = np.where(ranks == 0, 0, (ranks + 0.5) / np.bincount(y + 1)[y + 1])
+    return np.sort(np.argsort(places, kind="stable")[:size])
 
 
 def class_groups(groups: list[list[str]], classes: list[str], y: Labels) -> Array:

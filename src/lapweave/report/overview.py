@@ -27,7 +27,7 @@ def _counts(results: Results) -> Iterator[str]:
     if unreached := (scores["unreached"] > 0).sum():
         yield f"{unreached} have points that no label reaches, which count as wrong"
     if "untuned" in scores and (untuned := scores["untuned"].count()):
-        yield f"{untuned} have one label per class, too few to tune on, and use the grid's middle"
+        yield f"{untuned} have too few labels or classes to tune on, and use the grid's middle"
 
 
 def _table(results: Results) -> list[str]:

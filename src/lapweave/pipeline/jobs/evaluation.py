@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -111,7 +112,10 @@ class Evaluation:
         for choices in alike.values():
             for outcome in self._fit(list(choices), amount, next(iter(choices.values())).options):
                 repeat = outcome.row["repeat"]
-                if can_validate(self.splits.labels(repeat, tuned_at)):
+                y = self.splits.labels(repeat, tuned_at)
+                if self._drew_one_class(y):
+                    outcome.row |= {"tuned": "", "untuned": "the labels are all of one class"}
+                elif can_validate(y):
                     outcome.row["validation"] = choices[repeat].quality
                 else:
                     outcome.row |= {"tuned": "", "untuned": "no class has two labels"}
@@ -121,10 +125,12 @@ class Evaluation:
     def _choose(self, amount: Amount, options: Options, by_axis: bool) -> list[Choice]:
         repeats = self.training.repeats
         if (key := as_text([amount, options])) not in self._choices:
+            Y = np.array([self.splits.labels(repeat, amount) for repeat in repeats])
+            Y[[self._drew_one_class(y) for y in Y]] = UNLABELED  # they cannot tell settings apart
             self._choices[key] = tune(
                 self.method,
                 self._points(options),
-                np.array([self.splits.labels(repeat, amount) for repeat in repeats]),
+                Y,
                 options,
                 self.grid,
                 METRICS[self.metric],
@@ -139,7 +145,7 @@ class Evaluation:
         outcomes: list[Outcome] = []
         while (done := len(outcomes)) < len(repeats):  # after a failure, go on with the next split
             try:
-                fits = self.method.fit(self._points(options), Y[done:], options, pairs[done:])
+                fits = self._fits(Y[done:], options, pairs[done:])
                 for repeat, y, fit in zip(repeats[done:], Y[done:], fits, strict=True):
                     outcome = self._score(fit, y)
                     outcome.row |= self._described(repeat, y, options) | {"status": "ok"}
@@ -147,6 +153,19 @@ class Evaluation:
             except (Exception, SystemExit) as error:
                 outcomes.append(self._failed(repeats[len(outcomes)], amount, options, error))
         return outcomes
+
+    def _fits(self, Y: Labels, options: Options, pairs: list[Pairs | None]) -> Iterator[Fit]:
+        """Many methods refuse a single class, so for such a draw none is asked."""
+        for one_class, run in groupby(range(len(Y)), lambda i: self._drew_one_class(Y[i])):
+            splits = list(run)
+            if one_class:
+                yield from map(_constant_fit, Y[splits])
+            else:
+                own = [pairs[split] for split in splits]
+                yield from self.method.fit(self._points(options), Y[splits], options, own)
+
+    def _drew_one_class(self, y: Labels) -> bool:
+        return self.splits.unstratified and len(np.unique(y[y >= 0])) == 1
 
     def _score(self, fit: Fit, y: Labels) -> Outcome:
         inside, truth = self.training.inside, self.dataset.y
@@ -207,3 +226,13 @@ class Evaluation:
                 pairs = Pairs(given[given[:, 2] == 1, :2], given[given[:, 2] == 0, :2])
             self._pairs[key] = pairs
         return self._pairs[key]
+
+
+def _constant_fit(y: Labels) -> Fit:
+    """Every point gets the one class that the labels show."""
+    return Fit(
+        np.ones((len(y), 1)),
+        lambda new: np.ones((new.shape[0], 1)),
+        {"one_class": True},
+        np.array([y.max()]),
+    )

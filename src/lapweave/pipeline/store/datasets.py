@@ -49,13 +49,14 @@ def write_splits(file: h5py.File, splits: Splits) -> None:
         ("turn", splits.turn),
         ("y", splits.y),
         ("official", _listed(splits.official)),
+        ("unstratified", splits.unstratified),
     ):
         hdf5.put(file, name, value)
 
 
 def read_splits(path: Path) -> Splits:
-    turn, y, official = hdf5.get_all(path, ["turn", "y", "official"])
-    return Splits(turn, y, _arrays(official))
+    turn, y, official, unstratified = hdf5.get_all(path, ["turn", "y", "official", "unstratified"])
+    return Splits(turn, y, _arrays(official), bool(unstratified))
 
 
 def _listed(official: dict[str, np.ndarray]) -> dict[str, Any]:

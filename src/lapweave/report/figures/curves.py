@@ -63,6 +63,6 @@ def _draw(ax: Axes, data: FigureData, rows: pd.DataFrame, metric: str, overlap: 
     if is_share:
         ax.yaxis.set_major_formatter(percent)
     unit = " (%)" if numeric and values[0].endswith("%") else ""
-    per_class = data.axis == "labeled" and data.results.experiment.splits != "official"
+    per_class = data.axis == "labeled" and data.results.experiment.splits in ("random", "group")
     ax.set_xlabel("labels per class" if per_class and not unit else literal(data.axis + unit))
     ax.grid(axis="y", color="0.92")
