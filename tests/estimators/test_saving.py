@@ -23,7 +23,7 @@ from lapweave.core import registry
 from lapweave.estimators.saving import catalog
 from lapweave.estimators.saving.container import MANIFEST
 from lapweave.estimators.saving.trees import field_names, flattened, rebuilt
-from lapweave.methods.learners._auto import model as auto
+from lapweave.methods.learners._auto import stages
 from lapweave.numerics import arrays
 
 pytestmark = pytest.mark.usefixtures("in_tmp")
@@ -80,14 +80,13 @@ def test_so_does_one_on_a_precomputed_kernel_or_on_rows_that_are_all_alike():
 
 def test_every_model_in_autos_portfolio_can_be_saved(monkeypatch):
     """The weights usually pick a few, so here each gets some."""
-    stack = auto.stack
+    stack = stages.stack
 
     def evenly(*arguments):
-        found = stack(*arguments)
-        found.weights[:] = 1 / len(found.weights)
-        return found
+        weights, held_out = stack(*arguments)
+        return np.full(weights.shape, 1 / weights.shape[1]), held_out
 
-    monkeypatch.setattr(auto, "stack", evenly)
+    monkeypatch.setattr(stages, "stack", evenly)
     model = AutoClassifier().fit(X, Y)
     assert len(model.weights_) > 10
     assert_same(model, NEW)

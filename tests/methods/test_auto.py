@@ -3,17 +3,20 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from scipy import sparse
+from scipy import optimize, sparse
+from scipy.special import softmax
 from sklearn.datasets import load_digits, load_wine, make_moons
 
 from lapweave._utils import memory
 from lapweave._utils.errors import MachineError
 from lapweave.core.method import Method
 from lapweave.core.points import Points
-from lapweave.methods.learners._auto import model, spectrum
+from lapweave.methods.learners._auto import constants, kernels, spectrum
+from lapweave.methods.learners._auto.candidates import Task
 from lapweave.methods.learners._auto.kernels import GaussianKernel, GraphKernel, LinearKernel
 from lapweave.methods.learners._auto.model import fit_auto
-from lapweave.methods.learners._auto.ridge import RIDGE, intercept_variance, regress, scores_without
+from lapweave.methods.learners._auto.ridge import Ridge
+from lapweave.methods.learners._auto.sizes import size_ratios
 from lapweave.methods.learners._auto.stacking import stack
 from lapweave.numerics.weights import fading_weights, laplacian
 
@@ -44,7 +47,7 @@ def assert_probabilities(P):
     assert P.sum(axis=1) == pytest.approx(1)
 
 
-@pytest.fixture(params=["linear", "gaussian", "inverted graph", "solved graph"])
+@pytest.fixture(params=["linear", "gaussian", "graph by columns", "graph by solves"])
 def kernel_and_matrix(request, monkeypatch):
     monkeypatch.setattr("lapweave.numerics.solvers.solve.TINY", 0)
     X = blobs(60)[0]
@@ -52,41 +55,98 @@ def kernel_and_matrix(request, monkeypatch):
         return LinearKernel(X), (X - X.mean(axis=0)) @ (X - X.mean(axis=0)).T
     if request.param == "gaussian":
         D = ((X[:, None] - X) ** 2).sum(axis=2)
-        return GaussianKernel(X, 0.5), np.exp(-0.5 * D / X.var(axis=0).sum())
+        return GaussianKernel(X), np.exp(-0.5 * D / X.var(axis=0).sum())
     L, P = laplacian(fading_weights(Points(X).nearest(10), 4)), np.eye(60) - 1 / 60
-    kernel = GraphKernel(L, X, ridge=0.01)
-    kernel.inverted = request.param == "inverted graph"
-    return kernel, P @ np.linalg.inv(L.toarray() / L.diagonal().mean() + 0.01 * np.eye(60)) @ P
+    if request.param == "graph by solves":
+        monkeypatch.setattr(kernels, "KEPT_VALUES", 0)
+    A = L.toarray() / L.diagonal().mean() + constants.GRAPH_RIDGE * np.eye(60)
+    return GraphKernel(L, X), P @ np.linalg.inv(A) @ P
 
 
 ROWS = np.arange(0, 60, 4)
 TARGETS = np.eye(3)[ROWS % 3] - 1 / 3
+FOLDS = [np.array([0, 5, 7]), np.array([3])]
 
 
 def refit(kernel, K, left_out, basis=ROWS):
     """All points' scores from a literal fit to the other labeled rows."""
-    K = K / K.diagonal()[basis].mean() + intercept_variance(kernel, TARGETS)
+    K = K / K.diagonal()[basis].mean() + Ridge(kernel).intercept_variance(Task(ROWS, ROWS % 3, []))
     K = K[:, basis] @ np.linalg.pinv(K[np.ix_(basis, basis)], 1e-10) @ K[basis]
     kept, T = np.delete(ROWS, left_out), np.delete(TARGETS, left_out, axis=0)
-    return K[:, kept] @ np.linalg.solve(K[np.ix_(kept, kept)] + RIDGE * np.eye(len(kept)), T)
+    return K[:, kept] @ np.linalg.solve(
+        K[np.ix_(kept, kept)] + constants.TIGHT * np.eye(len(kept)), T
+    )
 
 
 @pytest.mark.parametrize("landmarks", [None, np.array([0, 2, 3, 7, 11, 12])])
 def test_leave_one_out_scores_equal_literal_refits(kernel_and_matrix, landmarks):
     kernel, K = kernel_and_matrix
     basis = ROWS if landmarks is None else ROWS[landmarks]
-    fit, left_out = regress(kernel, ROWS, TARGETS, landmarks)
+    left_out, apply = Ridge(kernel).train(Task(ROWS, ROWS % 3, FOLDS, landmarks))
     literal = [refit(kernel, K, [i], basis)[row] for i, row in enumerate(ROWS)]
     assert left_out == pytest.approx(np.array(literal), abs=1e-3)
-    scores = kernel.expand(basis, fit.A)[0] + fit.intercept
+    scores = apply(1)[0][0].T
     assert scores == pytest.approx(refit(kernel, K, [], basis), abs=1e-3)
 
 
 def test_scores_without_a_fold_equal_a_literal_refit(kernel_and_matrix):
     kernel, K = kernel_and_matrix
-    folds = [np.array([0, 5, 7]), np.array([3])]
-    literal = np.stack([refit(kernel, K, fold) for fold in folds], axis=1)
-    assert scores_without(kernel, ROWS, TARGETS, folds) == pytest.approx(literal, abs=1e-3)
+    literal = np.array([refit(kernel, K, fold).T for fold in [*FOLDS, []]])
+    scores, _ = Ridge(kernel).train(Task(ROWS, ROWS % 3, FOLDS)).apply(3)
+    assert scores == pytest.approx(literal, abs=1e-3)
+
+
+def test_the_stacked_weights_minimize_their_objective():
+    rng, y = np.random.default_rng(0), np.arange(60) % 3
+    noise = np.array([0.3, 0.35, 0.25, 2])[:, None, None] * rng.normal(size=(4, 60, 3))
+    scores, prior = 0.3 * np.eye(3)[y] + noise, np.array([0.5, 0.5, 0, 0])
+
+    def objective(w):
+        P = softmax(constants.LOGITS_PER_SCORE * np.tensordot(w, scores, 1), axis=1)
+        penalty = constants.SHRINKAGE / 2 * np.sum((w - prior) ** 2)
+        return penalty + constants.SPECIALIST_PENALTY * w[2:].sum() - np.log(P[range(60), y]).sum()
+
+    best = optimize.minimize(objective, prior, bounds=[(0, None)] * 4).x
+    weights, _ = stack(scores, Task.of(np.arange(60), y), prior)
+    assert weights[-1] == pytest.approx(best / best.sum(), abs=0.03)
+
+
+def test_predicted_sizes_count_only_beyond_the_noise_of_the_labels():
+    few, many = np.ones(4), np.full(4, 50)
+    assert size_ratios(np.array([90, 100, 110, 105]), few) == pytest.approx(1)
+    ratios = size_ratios(np.array([999, 99, 99, 99]), many)
+    assert ratios[0] / ratios[1] == pytest.approx(10, rel=0.02)
+
+
+def test_equal_labels_for_very_unequal_clusters_do_not_split_the_large_one():
+    rng, truth = np.random.default_rng(0), np.repeat([0, 1, 2], [500, 50, 50])
+    X, y = 7 * np.eye(3, 12)[truth] + rng.normal(size=(600, 12)), hide(truth, 3)
+    assert accuracy(fit_auto(Points(X), y), truth, y) > 0.99
+
+
+def test_trees_find_one_column_among_noise():
+    X = np.random.default_rng(0).uniform(size=(600, 6))
+    truth = (np.abs(X[:, 0] - 0.5) < 0.25).astype(int)
+    y = hide(truth, 60)
+    fit = fit_auto(Points(X), y)
+    assert accuracy(fit, truth, y) > 0.9
+    assert fit.notes["chosen"].startswith("decision trees")
+
+
+def test_edges_that_join_different_classes_are_overruled():
+    X, truth = blobs(300, gap=1.5)
+    joined = np.random.default_rng(0).random((300, 300)) < 0.02 * (truth[:, None] != truth)
+    y = hide(truth, 10)
+    fit = fit_auto(Points(X, sparse.csr_array(joined | joined.T, dtype=float)), y)
+    assert accuracy(fit, truth, y) > 0.95
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_function_for_new_rows_gives_the_fitted_rows_nearly_their_scores(seed):
+    X, truth = blobs(300, gap=0.6, seed=seed)
+    y = hide(truth, 8)
+    fit = fit_auto(Points(X), y)
+    assert np.abs(fit.extend(X) - fit.scores).mean() < 0.01
 
 
 @pytest.mark.parametrize("per_class", [1, 3, 12])
@@ -207,7 +267,7 @@ def test_random_labels_are_not_thought_learnable():
 
 def test_confidence_and_the_estimate_match_the_accuracy():
     results = []
-    for seed in range(12):
+    for seed in range(30):
         X, truth = blobs(400, gap=0.5, seed=seed)
         y = hide(truth, 30, seed)
         fit = fit_auto(Points(X), y)
@@ -237,8 +297,8 @@ def test_new_rows_are_predicted_one_by_one_from_a_pickle_without_graphs():
 
 
 def test_approximations_are_noted_and_exact_turns_them_off(monkeypatch):
-    monkeypatch.setattr(model, "LEAN_FROM", 100)
-    monkeypatch.setattr(model, "LEAN_LANDMARKS", 40)
+    monkeypatch.setattr(constants, "LEAN_FROM", 100)
+    monkeypatch.setattr(constants, "LEAN_LANDMARKS", 40)
     monkeypatch.setattr(spectrum, "EXACT_VALUES", 0)
     monkeypatch.setattr(spectrum, "COMPONENTS", 30)
     X, truth = word_counts()
@@ -272,7 +332,7 @@ def test_noise_sorted_by_class_is_neither_learned_nor_thought_learnable():
 
 @pytest.mark.parametrize(("d", "per_class", "lean"), [(3, 20, False), (9, 8, False), (9, 60, True)])
 def test_copies_get_the_same_probabilities_in_any_order(d, per_class, lean, monkeypatch):
-    monkeypatch.setattr(model, "LEAN_LANDMARKS", 30)
+    monkeypatch.setattr(constants, "LEAN_LANDMARKS", 30)
     X, order = coin_flips(200, d), np.random.default_rng(1).permutation(200)
     y = hide(np.arange(200) // 100, per_class)
     fit, shuffled = (fit_auto(Points(X[o]), y[o], lean=lean) for o in (np.arange(200), order))
@@ -291,7 +351,7 @@ def test_many_labeled_copies_need_only_a_kernel_on_the_distinct_rows():
 def test_a_row_named_twice_counts_twice_in_a_kernels_expansion(kernel_and_matrix):
     kernel, K = kernel_and_matrix
     rows = np.sort(ROWS % 20)
-    assert kernel.expand(rows, TARGETS)[0] == pytest.approx(K[:, rows] @ TARGETS, abs=1e-2)
+    assert kernel.expand(rows, TARGETS) == pytest.approx(K[:, rows] @ TARGETS, abs=1e-2)
 
 
 def test_a_classs_only_label_does_not_lower_the_estimate():
@@ -328,8 +388,9 @@ def test_an_offset_column_changes_nothing_in_sparse_rows(offset):
 
 def test_weighing_needs_less_memory_than_the_scores_it_weighs():
     scores, y = np.random.default_rng(0).random((16, 600, 300), np.float32), np.arange(600) % 300
+    task = Task.of(np.arange(600), y)
     tracemalloc.start()
-    stack(scores, y, np.arange(16) < 2, np.split(np.arange(600), 10))
+    stack(scores, task, 1.0 * (np.arange(16) < 2))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < scores.nbytes

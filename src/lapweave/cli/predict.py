@@ -15,7 +15,7 @@ def predict(
     id: Annotated[str | None, Option(help="The column that names the rows.")] = None,
     ignore: Ignore = None,
     features: Annotated[
-        list[str] | None, Option(help="A column to use; for images, a timm model.")
+        list[str] | None, Option(help="A column to use; for images, pixels or a network.")
     ] = None,
     sheet: Sheet = None,
     header: Header = None,

@@ -51,6 +51,10 @@ class Points(ReadOnlyArrays):
     def __len__(self) -> int:
         return int((self.X if self.edges is None else self.edges).shape[0])
 
+    def equals(self, other: "Points") -> bool:
+        """Whether the features and the edges are the same, and stored in the same way."""
+        return _are_equal(self.features, other.features) and _are_equal(self.edges, other.edges)
+
     @property
     def X(self) -> Features:
         if self.features is None:
@@ -153,6 +157,12 @@ class Points(ReadOnlyArrays):
     def forget(self) -> None:
         """Free the cached graphs now. They refer to the points, so counting references cannot."""
         self._graphs.clear()
+
+
+def _are_equal(A: Features | None, B: Features | None) -> bool:
+    if A is None or B is None or type(A) is not type(B) or A.shape != B.shape:
+        return A is B
+    return not (A != B).sum()
 
 
 def _node_invariants(edges: sparse.csr_array) -> Array:

@@ -21,8 +21,8 @@ from lapweave.selection.accuracy import estimate_accuracy
 class AutoClassifier(GraphClassifier):
     """A classifier with nothing to tune, which gives calibrated probabilities.
 
-    It fits models with several graphs, kernels and feature scalings, and weights them by how well
-    they predict labels that were left out.
+    It fits graph methods, kernel machines and trees, weights them by how well they predict labels
+    that were left out, and then lets the unlabeled rows correct the result.
 
     Parameters
     ----------
@@ -36,6 +36,9 @@ class AutoClassifier(GraphClassifier):
     encoder : str, default=None
         For free text, a sentence encoder's name or folder, or "tfidf". None means the best that is
         installed.
+    warm_start : bool, default=False
+        Keep all that does not depend on the labels, and reuse it if the next `fit` gets the same
+        rows and graph. The result is the same as without.
 
     Attributes
     ----------
@@ -65,7 +68,7 @@ class AutoClassifier(GraphClassifier):
     weights_ : dict of str to float
         The weight of each model in the blend, largest first.
     description_ : str
-        The main models and their weights, in words.
+        What the predictions mainly rest on, in words.
 
     Examples
     --------
@@ -82,6 +85,16 @@ class AutoClassifier(GraphClassifier):
     class_weight: ClassWeight = None
     columns: dict[Any, str] | None = None
     encoder: str | None = None
+    warm_start: bool = False
+
+    def _reusing(self, points: Points) -> Points:
+        earlier = self.__dict__.pop("_points", None)
+        if self.warm_start:
+            self._points = points = earlier if earlier and earlier.equals(points) else points
+        return points
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in super().__getstate__().items() if key != "_points"}
 
     def _method(self) -> tuple[str, Options]:
         return "auto", {"exact": self.exact}

@@ -76,6 +76,10 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         """The name and options of the method that this estimator runs."""
         raise NotImplementedError
 
+    def _reusing(self, points: Points) -> Points:
+        """These points, or equal ones from an earlier fit, with the work that is cached on them."""
+        return points
+
     def _keep(self, fit: Fit, points: Points, y: Labels) -> None:
         """Set the fitted attributes that only a subclass has. It may adjust the fit's scores."""
 
@@ -116,7 +120,7 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         else:
             if X is not None or graph is None:
                 X = _without_gaps(features_of(self, X, fit=True))
-            points = as_points(X, square_subgraph(graph), method)
+            points = self._reusing(as_points(X, square_subgraph(graph), method))
         codes, self.classes_ = encode_classes(as_labels(y))
         if (n := len(points)) != len(codes):
             raise InputError(f"inconsistent numbers of samples: {n} rows, {len(codes)} labels")

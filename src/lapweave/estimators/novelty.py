@@ -61,6 +61,7 @@ class Novelty:
 
     to_label: LabelDistance
     typical_distance: float
+    largest_distance: float  # of the fitted rows
     projection: Projection
     mass: NeighborMean  # from projected rows
     scale: Scale
@@ -68,7 +69,10 @@ class Novelty:
     def __call__(self, X: Features, P: Array) -> Array:
         mass = self.mass(self.projection(X))[:, 0]
         distances = self.to_label(X)
-        novelty = self.scale(_signs(distances / self.typical_distance, mass, P.max(axis=1)))
+        # Beyond all fitted rows, neighbors and a sure classifier are no signs of being familiar.
+        reach = (self.largest_distance / np.maximum(distances, self.largest_distance)) ** 2
+        confidence = reach * P.max(axis=1) + (1 - reach) / P.shape[1]
+        novelty = self.scale(_signs(distances / self.typical_distance, reach * mass, confidence))
         return np.where(distances > 0, novelty, 0)
 
 

@@ -20,10 +20,7 @@ RARE = 0.5  # a class with less than this share of the largest one's labels
 
 
 def on_model(model: AutoClassifier) -> str:
-    """The description names only the main models, so their shares need not add up."""
-    if (count := len(model.weights_)) > 1:
-        return f"Chose a blend of {count} models, led by {model.description_}."
-    return f"Chose {model.description_}."
+    return f"The predictions rest mainly on {model.description_}."
 
 
 def on_accuracy(model: AutoClassifier, y: Labels, classes: list[str]) -> Iterator[str]:

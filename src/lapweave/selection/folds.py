@@ -6,8 +6,6 @@ from lapweave.numerics.arrays import UNLABELED, Array, Labels
 from lapweave.numerics.copies import class_ranks
 
 FOLDS = 5
-STACKING_FOLDS = 10
-LEAVE_ONE_OUT_UP_TO = 20
 
 
 def stratified_folds(y: Labels, count: int = FOLDS, ranks: Array | None = None) -> list[Array]:
@@ -21,18 +19,6 @@ def stratified_folds(y: Labels, count: int = FOLDS, ranks: Array | None = None) 
         shuffled = np.lexsort([y, ranks])[shuffled]
     dealt = shuffled[np.argsort(y[shuffled], kind="stable")]
     return [np.sort(dealt[fold::count]) for fold in range(min(count, len(y)))]
-
-
-def stacking_folds(y: Labels, scores: Array) -> list[Array]:
-    """Folds stratified by class and by score, so that neither row order nor class names matter.
-
-    A class's only label cannot be predicted without itself, and goes in no fold.
-    """
-    own, counts = scores[np.arange(len(y)), y], np.bincount(y)
-    order = np.lexsort((own, (np.bincount(y, own) / counts)[y]))
-    order = order[counts[y[order]] > 1]
-    count = len(order) if len(order) <= LEAVE_ONE_OUT_UP_TO else STACKING_FOLDS
-    return [order[fold::count] for fold in range(count)]
 
 
 def without_each_fold(y: Labels, folds: list[Array]) -> Labels:

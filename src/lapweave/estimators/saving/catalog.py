@@ -26,6 +26,7 @@ CLASSES = {
     "softmax regression": "methods.learners.smooth_logistic:_Classifier",
     "spectrum": "methods.learners._auto.spectrum:Spectrum",
     "blend": "methods.learners._auto.blend:Probabilities",
+    "trees": "numerics.trees:Trees",
     "class weights": "estimators.probabilities:Reweighting",
     "novelty": "estimators.novelty:Novelty",
     "novelty scale": "estimators.novelty:Scale",
@@ -44,7 +45,7 @@ CLASSES = {
 FUNCTIONS = {
     "dense": "numerics.arrays:dense",
     "unit length": "numerics.distances:unit_length",
-    "signed root": "methods.learners._auto.representations:signed_root",
+    "signed root": "methods.learners._auto.views:signed_root",
 }
 ESTIMATORS = {
     "AutoClassifier": "estimators.auto:AutoClassifier",

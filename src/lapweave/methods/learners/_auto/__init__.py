@@ -1,6 +1,8 @@
-"""The inside of the `auto` learner: many kernel ridge models, combined by stacking.
+"""The inside of the `auto` learner: a few unlike models, combined by stacking, then refined.
 
-Start at `model`. `portfolio` pairs `representations` of the features with `kernels`, `ridge` fits
-each pair, `stacking` weighs them by their leave-one-out scores, `self_training` adds a second
-round, and `calibration` turns the `blend` into probabilities.
+Start at `model`. `portfolio` lists the candidates: `ridge` regressions with `kernels` and
+`graphs` on several `views` of the features, and a `forest`. There are two `stages`. `stacking`
+weighs the candidates by their held-out scores, and then `refinement` lets the unlabeled rows
+correct that `blend`. `calibration` turns it into probabilities. The numbers that were set by hand
+are in `constants`.
 """

@@ -12,23 +12,32 @@ from lapweave.numerics.transforms import Transform
 
 @dataclass(frozen=True, eq=False)
 class Blend:
-    """A weighted sum of named models."""
+    """A sum of models' scores."""
 
-    scores: Array  # n by c
-    weights: dict[str, float]  # largest first
-    scorers: dict[str, Transform]  # from new points' features to each model's scores
+    scores: Array  # runs by classes by n; the rest describes the last run
+    shares: dict[str, float]  # of the named models, summing to one
+    terms: dict[Transform, float]  # the functions to sum for new rows, and their factors
+
+    @property
+    def last_run(self) -> "Blend":
+        return Blend(self.scores[-1:].copy(), self.shares, self.terms)
+
+    def times(self, factor: float) -> "Blend":
+        terms = {term: factor * own for term, own in self.terms.items()}
+        return Blend(np.float32(factor) * self.scores, self.shares, terms)
 
 
-def blend(weighted: Iterable[tuple[float, Blend]]) -> Blend:
-    scores = np.zeros(())
-    weights: dict[str, float] = {}
-    scorers: dict[str, Transform] = {}
-    for weight, part in weighted:
-        if weight > 0:
-            scores = scores + weight * part.scores
-            weights |= {name: float(weight * own) for name, own in part.weights.items()}
-            scorers |= part.scorers
-    return Blend(scores, dict(sorted(weights.items(), key=lambda item: -item[1])), scorers)
+def blend(weighted: Iterable[tuple[Array, Blend]]) -> Blend:
+    """Each part comes with its weight in each run."""
+    scores = np.zeros((), np.float32)
+    shares: dict[str, float] = {}
+    terms: dict[Transform, float] = {}
+    for weights, part in weighted:
+        scores = scores + weights[:, None, None].astype(np.float32) * part.scores
+        if weight := float(weights[-1]):
+            shares |= {name: weight * own for name, own in part.shares.items()}
+            terms |= {term: terms.get(term, 0) + weight * own for term, own in part.terms.items()}
+    return Blend(scores, dict(sorted(shares.items(), key=lambda item: -item[1])), terms)
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,9 +3,8 @@
 import numpy as np
 from scipy import optimize, special
 
+from lapweave.methods.learners._auto import constants
 from lapweave.numerics.arrays import Array, Labels
-
-PRIOR_DEVIATION = 0.7
 
 
 def inverse_temperature(scores: Array, held_out: Array, y: Labels) -> float:
@@ -20,6 +19,7 @@ def inverse_temperature(scores: Array, held_out: Array, y: Labels) -> float:
 
     def loss(shift: float) -> float:
         logs = special.log_softmax(guess * np.exp(shift) * held_out, axis=1)
-        return float((shift / PRIOR_DEVIATION) ** 2 / 2 - logs[np.arange(len(y)), y].sum())
+        deviation = constants.SURER if shift > 0 else constants.LESS_SURE
+        return float((shift / deviation) ** 2 / 2 - logs[np.arange(len(y)), y].sum())
 
     return float(guess * np.exp(optimize.minimize_scalar(loss, bounds=(-8, 5)).x))

@@ -7,26 +7,27 @@ import numpy as np
 from scipy import sparse
 
 from lapweave.core.fit import NeighborMean
+from lapweave.methods.learners._auto import constants
 from lapweave.methods.learners._kernel_coordinates import Expansion, Similarity
-from lapweave.numerics.arrays import Array, Features, Matrix, dense
+from lapweave.numerics.arrays import Array, Features, Matrix, blocks, dense
 from lapweave.numerics.distances import total_variance
-from lapweave.numerics.solvers.direct import green_function
 from lapweave.numerics.solvers.solve import solve
 from lapweave.numerics.solvers.system import Sources, System, lookup_for
 from lapweave.numerics.transforms import Linear, Transform
 
-COLUMNS_AT_ONCE = 64
-# Inverting costs n³, and solving for a few hundred columns about this much per matrix entry.
-SOLVING_COST = 2e5
-INVERTED_UP_TO = 5000
+COLUMNS_AT_ONCE = 128
+KEPT_VALUES = 2**24  # of a graph's solved columns, for later fits with some of the same labels
 
 
 class Kernel(Protocol):
     def block(self, rows: Array, basis: Array) -> Array:
         """K[rows, basis]."""
 
-    def expand(self, basis: Array, A: Array) -> tuple[Array, Transform]:
-        """The function K[:, basis] A: its values on the points, and itself for new points."""
+    def expand(self, basis: Array, A: Array) -> Array:
+        """K[:, basis] A."""
+
+    def extension(self, basis: Array, A: Array, values: Array) -> Transform:
+        """The same function for new rows, given its `values` on the fitted ones."""
 
 
 class LinearKernel:
@@ -40,23 +41,39 @@ class LinearKernel:
             return (A - center) @ (B - center).T
         return dense(A @ B.T) - (A @ center)[:, None] - B @ center + center @ center
 
-    def expand(self, basis: Array, A: Array) -> tuple[Array, Transform]:
-        slopes = self.X[basis].T @ A - np.outer(self.center, A.sum(axis=0))
-        extension = Linear(self.center, slopes)
-        return extension(self.X), extension
+    def expand(self, basis: Array, A: Array) -> Array:
+        return self.extension(basis, A)(self.X)
+
+    def extension(self, basis: Array, A: Array, values: Array | None = None) -> Transform:
+        return Linear(self.center, self.X[basis].T @ A - np.outer(self.center, A.sum(axis=0)))
 
 
 class GaussianKernel:
-    def __init__(self, X: Features, gamma_scale: float) -> None:
+    def __init__(self, X: Features) -> None:
         self.X = X
-        self.gamma = gamma_scale / total_variance(X)
+        self.gamma = constants.GAUSSIAN_GAMMA / total_variance(X)
 
     def block(self, rows: Array, basis: Array) -> Array:
         return Similarity("rbf", self.gamma, self.X[basis])(self.X[rows])
 
-    def expand(self, basis: Array, A: Array) -> tuple[Array, Transform]:
-        extension = Expansion(Similarity("rbf", self.gamma, self.X[basis]), A)
-        return extension(self.X), extension
+    def expand(self, basis: Array, A: Array) -> Array:
+        similarity, A = Similarity("rbf", self.gamma, self.X[basis]), A.astype(np.float32)
+        parts = blocks(self.X.shape[0], len(basis))
+        return np.vstack([similarity(self.X[part]).astype(np.float32) @ A for part in parts])
+
+    def extension(self, basis: Array, A: Array, values: Array) -> Transform:
+        return Expansion(Similarity("rbf", self.gamma, self.X[basis]), A)
+
+
+class SmoothedKernel(GaussianKernel):
+    """A Gaussian kernel on features that were smoothed over a graph, which new rows are not in."""
+
+    def __init__(self, smoothed: Array, X: Features) -> None:
+        super().__init__(smoothed)
+        self.unsmoothed = X
+
+    def extension(self, basis: Array, A: Array, values: Array) -> Transform:
+        return NeighborMean(self.unsmoothed, values, constants.EXTENSION_NEIGHBORS)
 
 
 class GraphKernel:
@@ -65,43 +82,49 @@ class GraphKernel:
     Without the centering, a few labels give a nearly constant function and one class takes all.
     """
 
-    def __init__(self, L: Matrix, X: Features | None, ridge: float = 3e-3) -> None:
-        n = L.shape[0]
+    def __init__(self, L: Matrix, X: Features | None) -> None:
         self.X = X
-        # Invert once for all splits, or else let each split solve for the columns that it needs.
-        self.inverted = n <= INVERTED_UP_TO and n**3 <= SOLVING_COST * max(L.size, n)
         L = L / (L.diagonal().mean() or 1)
         # An isolated node would have the value 1 / ridge, and its label would swamp the others.
         L = L + sparse.diags_array(L.diagonal() == 0, format="csr", dtype=float)
-        self.system = System(L, ridge)
+        self.system = System(L, constants.GRAPH_RIDGE)
+        self._solved: dict[int, Array] = {}
 
     def block(self, rows: Array, basis: Array) -> Array:
-        if self.inverted:
-            G = self._inverse[np.ix_(rows, basis)]
-        else:
-            parts = np.split(basis, range(COLUMNS_AT_ONCE, len(basis), COLUMNS_AT_ONCE))
-            G = np.hstack([self._solve(part, np.eye(len(part)))[rows] for part in parts])
-        G = G - self._means[rows, None]
-        G -= self._means[basis] - self._means.mean()
-        return G
+        parts = np.split(basis, range(COLUMNS_AT_ONCE, len(basis), COLUMNS_AT_ONCE))
+        return np.vstack([self._columns(part)[:, rows] for part in parts]).T.astype(float)
 
-    def expand(self, basis: Array, A: Array) -> tuple[Array, Transform]:
-        F = self._solve(basis, A) - np.outer(self._means, A.sum(axis=0))
+    def expand(self, basis: Array, A: Array) -> Array:
+        if len(basis) * len(self.system) <= KEPT_VALUES:
+            return self._columns(basis).T @ A.astype(np.float32)
+        return self._solve(basis, A)
+
+    def extension(self, basis: Array, A: Array, values: Array) -> Transform:
+        """It is never called if there are no features."""
+        return NeighborMean(self.X, values, constants.EXTENSION_NEIGHBORS)
+
+    def _columns(self, basis: Array) -> Array:
+        """K[basis, :]. A column is the same whichever others are solved beside it."""
+        wanted = dict.fromkeys(basis.tolist())
+        missing = [row for row in wanted if row not in self._solved]
+        if (len(self._solved) + len(missing)) * len(self.system) > KEPT_VALUES:
+            self._solved = {row: self._solved[row] for row in wanted.keys() & self._solved}
+        if missing:
+            columns = self._solve(np.array(missing), np.eye(len(missing)))
+            self._solved |= zip(missing, np.array(columns.T, np.float32, order="C"), strict=True)
+        return np.array([self._solved[row] for row in basis.tolist()])
+
+    def _solve(self, rows: Array, B: Array) -> Array:
+        """K[:, rows] B, where a row may be named more than once."""
+        F = self._uncentered(rows, B) - np.outer(self._means, B.sum(axis=0))
         F -= F.mean(axis=0)
-        return F, NeighborMean(self.X, F, k=5)  # never called if there are no features
+        return F
 
     @cached_property
     def _means(self) -> Array:
         n = len(self.system)
-        return self._solve(np.arange(n), np.ones((n, 1)))[:, 0] / n
+        return self._uncentered(np.arange(n), np.ones((n, 1)))[:, 0] / n
 
-    @cached_property
-    def _inverse(self) -> Array:
-        return green_function(self.system).astype(np.float32)  # a portfolio keeps many
-
-    def _solve(self, rows: Array, B: Array) -> Array:
-        """(L + ridge I)⁻¹[:, rows] B, where a row may be named more than once."""
-        if self.inverted:
-            return self._inverse[rows].T @ B
+    def _uncentered(self, rows: Array, B: Array) -> Array:
         lookup, repeated = lookup_for(rows, np.zeros_like(rows), (len(self.system), 1))
         return solve(self.system, Sources(lookup, repeated.sum(B)), refine=False).scores[:, 0]

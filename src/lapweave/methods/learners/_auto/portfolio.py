@@ -1,117 +1,124 @@
-"""The candidate models, each a kernel on a representation of the features. None sees labels."""
+"""The candidate models and the refiners. None of this depends on labels."""
 
-from collections.abc import Container, Iterator
-from itertools import product
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+import numpy as np
+from scipy import sparse
 
 from lapweave._utils.caching import shared
-from lapweave._utils.progress import progress
 from lapweave.core.points import Points
-from lapweave.methods.learners._auto import kernels, representations
-from lapweave.methods.learners._auto.self_training import SelfTraining
-from lapweave.methods.regularizers.ll import local_learning
-from lapweave.numerics.arrays import Features
-from lapweave.numerics.neighbors.search import Neighbors
+from lapweave.methods.learners._auto import constants, graphs
+from lapweave.methods.learners._auto.candidates import Model
+from lapweave.methods.learners._auto.constants import LOOSE, TIGHT
+from lapweave.methods.learners._auto.forest import Forest
+from lapweave.methods.learners._auto.kernels import (
+    GaussianKernel,
+    GraphKernel,
+    LinearKernel,
+    SmoothedKernel,
+)
+from lapweave.methods.learners._auto.refinement import Refiner
+from lapweave.methods.learners._auto.ridge import Ridge
+from lapweave.methods.learners._auto.views import View, Views
+from lapweave.numerics.arrays import Array
+from lapweave.numerics.distances import unit_length
 from lapweave.numerics.transforms import Chain
-from lapweave.numerics.weights import fading_weights, laplacian, normalized_laplacian
+from lapweave.numerics.weights import normalized_laplacian
 
-NEIGHBORS = 20
-WORDS_DENSITY = 0.02
-SELF_TRAINED = "half whitened"
-
-# For each representation, the kernels that are tried on it.
-FULL = {
-    "raw": ("graph", "soft graph", "sharp graph", "Gaussian", "linear"),
-    "unit length": ("graph", "soft graph", "sharp graph", "local learning", "Gaussian"),
-    "standardized": ("graph", "Gaussian", "linear"),
-    "denoised": ("graph", "Gaussian", "narrow Gaussian", "linear"),
-    "leading components": ("graph", "sharp graph", "narrow Gaussian"),
-    "decorrelated": ("graph", "linear"),
-    "leading roots": ("graph", "soft graph", "Gaussian", "narrow Gaussian", "linear"),
-    "lightly whitened": ("graph", "Gaussian", "linear"),
-    "half whitened": ("graph", "Gaussian", "linear"),
-    "whitened": ("graph", "Gaussian", "linear"),
-}
-LEAN = {
-    "raw": ("graph", "soft graph", "sharp graph", "Gaussian"),
-    "standardized": ("graph", "linear"),
-    "denoised": ("graph", "linear"),
-    "leading roots": ("graph", "narrow Gaussian"),
-    "lightly whitened": ("graph", "Gaussian"),
-    "whitened": ("graph", "linear"),
-}
+# Before any label is held out, the weight goes to the defaults, and with more labels also to the
+# supervised models. A specialist has to earn its weight.
+Role = Literal["default", "supervised", "specialist"]
 
 
 class Candidate(NamedTuple):
     name: str
-    kernel: kernels.Kernel
-    transform: Chain  # from the features to the kernel's representation
-    is_default: bool  # the defaults share the weight, unless held-out labels favor others
+    role: Role
+    model: Model
+    transform: Chain  # from the features to those that the model works on
 
 
 class Portfolio(NamedTuple):
     candidates: list[Candidate]
-    self_training: SelfTraining | None = None
+    refiners: list[Refiner]
 
 
 @shared()
 def portfolio(points: Points, exact: bool, lean: bool) -> Portfolio:
-    """The candidates on the distinct rows, and the second round if there is one."""
+    """The models on the distinct rows."""
     points = points.distinct
-    candidates = list(_on_given_graph(points))
-    if points.features is None:
-        return Portfolio(candidates)
-    makers = representations.available(points.X, exact)
-    menu = LEAN if lean else FULL
-    made = {name: makers[name]() for name in menu if name in makers}
-    defaults = _defaults(points.X, made) if points.edges is None else ()  # else the given graph
-    for name, features in progress(made.items(), "graphs"):
-        neighbors = Points(features.X).nearest(min(NEIGHBORS, len(points) - 1), exact)
-        for kind in menu[name]:
-            kernel = _kernel(kind, features.X, neighbors)
-            is_default = (kind, name) in defaults
-            candidates.append(Candidate(f"{kind} ({name})", kernel, features.transform, is_default))
-    if lean or SELF_TRAINED not in made:
-        return Portfolio(candidates)
-    name = f"self-trained linear ({SELF_TRAINED})"
-    return Portfolio(candidates, SelfTraining(name, made[SELF_TRAINED]))
+    given, candidates = points.edges, []
+    if given is not None:
+        model = Ridge(GraphKernel(normalized_laplacian(given), points.features))
+        candidates.append(Candidate("given graph", "default", model, Chain()))
+        if points.features is None:
+            return Portfolio(candidates, [Refiner("diffusion", True, None, graphs.walk(given))])
+
+    views = Views(points.X, exact)
+    # Distances between rows of words are poor, and a user's graph is better than any of ours. For
+    # those, the default is to smooth the features, and not the labels.
+    trusts_neighbors = given is None and not views.are_words
+    is_table = trusts_neighbors and points.X.shape[1] <= constants.TABLE_COLUMNS
+    built = list(graphs.on_views(views, lean))
+    for graph in built:
+        is_default = graph is built[0] if is_table else trusts_neighbors and graph.is_general
+        model = Ridge(GraphKernel(normalized_laplacian(graph.W), graph.view.X))
+        role: Role = "default" if is_default else "specialist"
+        candidates.append(Candidate(graph.name, role, model, graph.view.transform))
+    candidates += _supervised(views, "supervised" if is_table else "specialist")
+
+    home = views.leading if views.are_words else views.plain  # where new rows find neighbors
+    if given is not None:
+        W = given
+    else:
+        W = graphs.soft_weights(home) if views.are_words else graphs.consensus(built)
+    smoothed = dict(_smoothed(views, W))
+    for name, (_, Z) in smoothed.items():
+        model = Ridge(SmoothedKernel(Z, home.X), LOOSE)
+        role = "specialist" if trusts_neighbors else "default"
+        candidates.append(Candidate(f"smoothed features ({name})", role, model, home.transform))
+
+    walk = graphs.walk(W)
+    refiners = [Refiner("diffusion", trusts_neighbors, home, walk)]
+    if views.has_directions:
+        before, after = list(smoothed.values())[-1]
+        halfway = _directions(_directions(before) + after).astype(np.float32)
+        whitened = views.whitened.as_directions()
+        single = whitened.X.astype(np.float32)
+        refiners += [
+            Refiner("class centers (smoothed)", not trusts_neighbors, home, walk, halfway),
+            Refiner("class centers (whitened)", False, whitened, None, single),
+        ]
+    return Portfolio(candidates, refiners)
 
 
-def _defaults(X: Features, available: Container[str]) -> set[tuple[str, str]]:
-    """The pairs of kernel and representation that usually do best on such features."""
-    graphs = "graph", "soft graph"
-    if representations.has_mixed_units(X):
-        return set(product(graphs, ("standardized", "lightly whitened")))
-    # Rows of word counts share topics, but hardly any columns.
-    if "leading roots" in available and representations.density(X) < WORDS_DENSITY:
-        topical = product(("soft graph", "narrow Gaussian", "linear"), ["leading roots"])
-        return {*topical, ("narrow Gaussian", "denoised")}
-    return set(product(graphs, ("raw", "unit length", "leading components", "leading roots")))
+def _supervised(views: Views, role: Role) -> Iterator[Candidate]:
+    """The models that learn from the labeled rows alone. The general ones get this role."""
+    yield _regression("Gaussian", views.plain, LOOSE, role)
+    yield _regression("linear", views.plain, LOOSE, role)
+    if views.plain.X.shape[1] <= constants.TABLE_COLUMNS:
+        yield Candidate("trees", role, Forest(views.standardized.X), views.standardized.transform)
+    yield _regression("tight Gaussian", views.plain, TIGHT)
+    yield _regression("tight Gaussian", views.denoised, TIGHT)
+    yield _regression("linear", views.denoised, TIGHT)
+    yield _regression("linear", views.decorrelated, TIGHT)
+    if views.has_directions:
+        yield _regression("tight Gaussian", views.leading, TIGHT)
+        yield _regression("linear", views.whitened, TIGHT)
 
 
-def _kernel(kind: str, X: Features, neighbors: Neighbors) -> kernels.Kernel:
-    match kind:
-        case "graph":
-            return kernels.GraphKernel(laplacian(fading_weights(neighbors, 6)), X)
-        case "soft graph":
-            W = fading_weights(neighbors.first(15), 4, from_nearest=False)
-            return kernels.GraphKernel(normalized_laplacian(W), X)
-        case "sharp graph":
-            W = fading_weights(neighbors, 10, mutual=True)
-            return kernels.GraphKernel(normalized_laplacian(W), X)
-        case "local learning":
-            return kernels.GraphKernel(local_learning(X, neighbors, mu_scale=0.3), X, ridge=1e-3)
-        case "Gaussian":
-            return kernels.GaussianKernel(X, 0.5)
-        case "narrow Gaussian":
-            return kernels.GaussianKernel(X, 2)
-    return kernels.LinearKernel(X)
+def _regression(kind: str, view: View, ridge: float, role: Role = "specialist") -> Candidate:
+    kernel = LinearKernel(view.X) if kind == "linear" else GaussianKernel(view.X)
+    return Candidate(f"{kind} ({view.name})", role, Ridge(kernel, ridge), view.transform)
 
 
-def _on_given_graph(points: Points) -> Iterator[Candidate]:
-    if (W := points.edges) is None:
-        return
-    for name, form in ("given graph", laplacian), ("normalized given graph", normalized_laplacian):
-        for extent, ridge in ("far", 3e-3), ("near", 0.1):
-            kernel = kernels.GraphKernel(form(W), points.features, ridge)
-            yield Candidate(f"{name} ({extent})", kernel, Chain(), is_default=extent == "far")
+def _smoothed(views: Views, W: sparse.csr_array) -> Iterator[tuple[str, tuple[Array, Array]]]:
+    """Dense features by name, before and after they are smoothed over the graph."""
+    smooth = graphs.smoothing(W)
+    for view in [views.components, *([views.roots] if views.are_words else [])]:
+        Z = smooth(view.X / (view.X.std() or 1)).astype(float)
+        yield view.name, (view.X, _directions(Z) if views.has_directions else Z)
+
+
+def _directions(Z: Array) -> Array:
+    return unit_length(Z - Z.mean(axis=0))

@@ -11,7 +11,7 @@ from lapweave.numerics.distances import total_variance
 from lapweave.numerics.transforms import Linear, principal_axes
 
 COMPONENTS = 400
-EXACT_OPERATIONS = 1e11
+EXACT_OPERATIONS = 3e10
 EXACT_VALUES = 1e8
 
 
@@ -40,7 +40,7 @@ class Spectrum(Linear):
 
 def is_sketched(X: Features, exact: bool) -> bool:
     n, d = X.shape
-    large = n * d * min(n, d) > EXACT_OPERATIONS or n * d > EXACT_VALUES
+    large = (n * d + 10 * min(n, d) ** 2) * min(n, d) > EXACT_OPERATIONS or n * d > EXACT_VALUES
     return not exact and large and min(n, d) > COMPONENTS
 
 

@@ -1,71 +1,82 @@
 """Stacking (Wolpert 1992; Breiman 1996): weighing models by their out-of-sample scores."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-
 import numpy as np
 from scipy import linalg, optimize
 
+from lapweave.methods.learners._auto import constants
+from lapweave.methods.learners._auto.candidates import Task
 from lapweave.numerics.arrays import Array, Labels
 
-SHRINKAGE = 1.0  # of the weights toward the default ones
-NON_DEFAULT_PENALTY = 0.7  # per unit of weight on a candidate outside the default set
-EXCESS_MARGIN_COST = 0.1  # of a margin above one, relative to a margin as far below
-NEWTON_STEPS = 30
-TOLERANCE = 1e-6
-MARGINS_AT_ONCE = 2**16  # few enough to stay in the cache
+NEWTON_STEPS = 50
+TOLERANCE = 1e-4
+SCORES_AT_ONCE = 2**16  # few enough to stay in the cache
 
 
-@dataclass(frozen=True, eq=False)
-class Stack:
-    weights: Array  # summing to one
-    fold_weights: Array  # folds by candidates, each chosen without its fold
-    held_out: Array  # each point's blended scores under its own fold's weights
+def stack(scores: Array, task: Task, prior: Array) -> tuple[Array, Array]:
+    """`scores` is models by labels by classes. Labels in no fold do not count.
 
-
-def stack(scores: Array, y: Labels, is_default: Array, folds: list[Array]) -> Stack:
-    """`scores` is candidates by labeled points by classes. Points in no fold do not count."""
-    rows = np.concatenate([np.empty(0, int), *folds])
-    weights = _weigh(scores, y, rows, is_default)
-    fold_weights = [_weigh(scores, y, np.setdiff1d(rows, fold), is_default) for fold in folds]
+    Returns the weights, runs by models, each chosen without its run's fold; and each label's
+    blended scores under the weights of the run that hides it.
+    """
+    prior, y, folds = prior / prior.sum(), task.labels, task.folds
+    overall = _weigh(scores, y, task.tested, prior, prior)
+    without = [_weigh(scores, y, np.setdiff1d(task.tested, fold), prior, overall) for fold in folds]
+    weights = np.array([w / w.sum() if w.any() else prior for w in (*without, overall)])
+    weights[weights < constants.LEAST_WEIGHT] = 0
+    weights /= weights.sum(axis=1, keepdims=True)
     held_out = np.zeros(scores.shape[1:])
-    for fold, without in zip(folds, fold_weights, strict=True):
-        held_out[fold] = np.tensordot(without, scores[:, fold], 1)
-    return Stack(weights, np.reshape(fold_weights, (-1, len(scores))), held_out)
+    for fold, own in zip(folds, weights, strict=False):
+        held_out[fold] = np.tensordot(own, scores[:, fold], 1)
+    return weights, held_out
 
 
-def _weigh(scores: Array, y: Labels, rows: Array, is_default: Array) -> Array:
-    """Non-negative weights under which each point's own class leads every other by about one.
+def _weigh(scores: Array, y: Labels, rows: Array, prior: Array, weights: Array) -> Array:
+    """Logistic regression on the models' scores, with non-negative weights near the prior ones.
 
-    The loss is nearly a squared hinge, so the close calls decide. Without rows, the default
-    candidates share the weight equally.
+    Newton's method starts from `weights`. Without rows, the prior stands.
     """
-    weights = default = is_default / is_default.sum()
+    slopes = constants.SPECIALIST_PENALTY * (prior == 0)
+
+    def objective(w: Array) -> tuple[float, Array, Array]:
+        loss, gradient, hessian = _log_loss(scores, y, rows, w)
+        pull = constants.SHRINKAGE * (w - prior)
+        loss += pull @ (w - prior) / 2 + slopes @ w
+        return loss, gradient + pull + slopes, hessian + constants.SHRINKAGE * np.eye(len(w))
+
+    loss, gradient, hessian = objective(weights)
     for _ in range(NEWTON_STEPS):
-        G = SHRINKAGE * np.eye(len(is_default))
-        b = 2 * SHRINKAGE * default - NON_DEFAULT_PENALTY * ~is_default
-        for margins in _margins(scores, y, rows):
-            weighted = margins * np.where(weights @ margins < 1, 0.5, 0.5 * EXCESS_MARGIN_COST)
-            G += weighted @ margins.T
-            b += weighted.sum(axis=1)
-        weights, before = _nonnegative_solve(G, b), weights
-        if np.abs(weights - before).max() < TOLERANCE:
+        step = _nonnegative_solve(hessian, hessian @ weights - gradient) - weights
+        while np.abs(step).max() > TOLERANCE and (tried := objective(weights + step))[0] > loss:
+            step /= 2
+        weights = weights + step
+        if np.abs(step).max() <= TOLERANCE:
             break
-    return weights / weights.sum() if weights.any() else default
+        loss, gradient, hessian = tried
+    return weights
 
 
-def _margins(scores: Array, y: Labels, rows: Array) -> Iterator[Array]:
-    """By candidate, each row's score for its class minus that for each class, in small blocks.
-
-    A class's margin over itself is zero, and has no effect on the weights.
-    """
-    step = max(1, MARGINS_AT_ONCE // scores[:, 0].size)
-    for part in np.split(rows, range(step, len(rows), step)):
-        own = scores[:, part, y[part], None]
-        yield np.subtract(own, scores.take(part, axis=1), dtype=float).reshape(len(scores), -1)
+def _log_loss(scores: Array, y: Labels, rows: Array, weights: Array) -> tuple[float, Array, Array]:
+    """The loss on these rows, with its gradient and Hessian."""
+    loss, gradient, hessian = 0.0, np.zeros(len(weights)), np.zeros((len(weights), len(weights)))
+    size = max(1, SCORES_AT_ONCE // scores[:, 0].size)
+    for start in range(0, len(rows), size):
+        part = rows[start : start + size]
+        # How far each class is ahead of the right one, by model.
+        leads = np.subtract(scores.take(part, axis=1), scores[:, part, y[part], None], dtype=float)
+        leads *= constants.LOGITS_PER_SCORE
+        flat = leads.reshape(len(weights), -1)
+        odds = np.exp(np.minimum(weights @ flat, 500)).reshape(len(part), -1)
+        total = odds.sum(axis=1, keepdims=True)
+        weighted = leads * (odds / total)
+        means = weighted @ np.ones(leads.shape[2])
+        loss += np.log(total).sum()
+        gradient += means.sum(axis=1)
+        hessian += weighted.reshape(flat.shape) @ flat.T - means @ means.T
+    return loss, gradient, hessian
 
 
 def _nonnegative_solve(G: Array, b: Array) -> Array:
     """Minimize ½ wᵀGw - bᵀw over w ≥ 0."""
-    C = linalg.cholesky(G)
-    return optimize.nnls(C, linalg.solve_triangular(C, b, trans="T"), maxiter=100 * len(b))[0]
+    C = np.linalg.cholesky(G)
+    target = linalg.solve_triangular(C, b, lower=True, check_finite=False)
+    return optimize.nnls(C.T, target, maxiter=100 * len(b))[0]

@@ -1,0 +1,40 @@
+"""Extremely randomized trees as a candidate, with a group of trees for each run."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from lapweave.methods.learners._auto import constants
+from lapweave.methods.learners._auto.candidates import Task, Trained
+from lapweave.numerics.arrays import Array, Features, dense
+from lapweave.numerics.transforms import Chain, Shift, Transform
+from lapweave.numerics.trees import Trees
+
+# Each tree is better with more labels, so a group needs fewer of them.
+LABELS_TIMES_TREES = 30_000
+
+
+@dataclass(frozen=True, eq=False)
+class Forest:
+    X: Features  # standardized, so that single precision loses nothing
+
+    def train(self, task: Task) -> Trained:
+        labeled = dense(self.X[task.rows])
+        count = int(np.clip(LABELS_TIMES_TREES / len(labeled), 8, constants.TREES_PER_RUN))
+        groups = [
+            Trees.grow(labeled[shown], task.labels[shown], task.classes, count, seed)
+            for seed, shown in enumerate(task.is_shown)
+        ]
+        held_out = np.zeros((len(labeled), task.classes), np.float32)
+        for trees, fold in zip(groups, task.folds, strict=False):
+            held_out[fold] = trees(labeled[fold]) - 1 / task.classes
+        return Trained(held_out, partial(self._apply, groups))
+
+    def _apply(self, groups: list[Trees], runs: int) -> tuple[Array, Transform]:
+        """The last run may use the trees of all runs."""
+        X = dense(self.X).astype(np.float32)
+        F = np.array([trees(X).T for trees in groups], np.float32)
+        F[-1] = F.mean(axis=0)
+        offset = np.full(F.shape[1], 1 / F.shape[1])
+        return F[-runs:] - np.float32(offset[0]), Chain((Trees.joined(groups), Shift(offset)))
