@@ -165,3 +165,9 @@ def test_the_signs_of_eigenvectors_change_no_score(method, monkeypatch, rng):
 
     monkeypatch.setattr(np.linalg, "eigh", flipping)
     np.testing.assert_allclose(fit(method, X, Y).scores, expected, atol=1e-6)
+
+
+def test_labels_may_be_bytes_in_any_encoding():
+    y = np.array(["café".encode(), b"", b"", "thé".encode("latin-1")])
+    model = TransductiveClassifier(k=1).fit([[0], [1], [8], [9]], y)
+    assert model.transduction_.tolist() == y[[0, 0, 3, 3]].tolist()

@@ -6,6 +6,7 @@ from scipy.spatial.distance import cdist
 
 from lapweave import nearest_neighbors
 from lapweave._utils.errors import InputError
+from lapweave.core.points import Points
 from lapweave.numerics.neighbors.approximate import approximate_neighbors
 from lapweave.numerics.neighbors.exact import exact_neighbors
 from lapweave.numerics.neighbors.search import search, search_within
@@ -71,6 +72,15 @@ def test_routing_through_regions_finds_nearly_all_neighbors_too(rng, monkeypatch
     X = rng.normal(size=(8000, 4)) @ rng.normal(size=(4, 12))
     found, true = approximate_neighbors(X, 10)[0], nearest_neighbors(X, 10)[0]
     assert 0.97 < (found[:, :, None] == true[:, None]).any(axis=2).mean() < 1
+
+
+def test_approximate_neighbors_do_not_depend_on_an_earlier_wider_search(rng, monkeypatch):
+    monkeypatch.setattr("lapweave.numerics.neighbors.approximate.CLUSTER_SIZE", 16)
+    monkeypatch.setattr("lapweave.numerics.neighbors.search.APPROXIMATE_FROM", 100)
+    X = rng.normal(size=(4000, 4)) @ rng.normal(size=(4, 12))
+    used = Points(X)
+    used.nearest(30)
+    np.testing.assert_array_equal(used.nearest(5).indices, Points(X).nearest(5).indices)
 
 
 def test_the_approximate_search_ignores_row_order_and_survives_distant_clusters(rng, monkeypatch):

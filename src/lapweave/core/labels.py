@@ -50,7 +50,8 @@ def is_labeled(y: Array) -> Array:
     """Which entries of an array of any type are labels."""
     if y.dtype.kind not in "OUST":
         return (y == y) & (y != UNLABELED)  # NaN differs from itself
-    text = np.strings.strip(y.astype(object).astype(str))
+    spelled = (x.decode(errors="replace") if isinstance(x, bytes) else str(x) for x in y.tolist())
+    text = np.array([label.strip() for label in spelled], str)
     is_text = np.array([isinstance(label, str) for label in y.tolist()], bool)
     words = [word for word in set(text.tolist()) if normalized(word) in NO_LABEL]
     return ~np.isin(text, [*BLANK, *MINUS_ONE, *words]) & (is_text | ~np.isin(text, NULL_OBJECTS))

@@ -35,7 +35,7 @@ class Points(ReadOnlyArrays):
     class_groups : ndarray of shape (n,), optional
         Each row's group of true classes, for `within_groups`. It comes from hidden labels.
     searched : dict of bool to Neighbors, default {}
-        The widest neighbor search so far, keyed by whether it was approximate.
+        A stored search, or the widest exact one so far, keyed by whether it was approximate.
     stored_matrix : callable, optional
         Given a regularizer's name and options, it returns a `Graph.matrix` from disk, or None.
     """
@@ -133,8 +133,14 @@ class Points(ReadOnlyArrays):
         approximate = self.is_approximate(exact)
         k = min(checked_k(k, len(self)), len(nodes) - 1)
         if approximate not in self.searched or self.searched[approximate].k < k:
+            if approximate:  # a wider search finds other neighbors, so each k has its own
+                return self._approximate_search(k)
             self.searched[approximate] = search.search(nodes.once(self.X), k, exact)
         return self.searched[approximate].first(k)
+
+    @shared(keep=2)
+    def _approximate_search(self, k: int) -> Neighbors:
+        return search.search(self.plain.nodes.once(self.X), k, exact=False)
 
     def is_approximate(self, exact: bool) -> bool:
         """Whether the search among the distinct rows is approximate."""

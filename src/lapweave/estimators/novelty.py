@@ -102,7 +102,14 @@ def fit_novelty(
     signs = _signs(distances / typical, mass, confidence)
     scale = Scale.of(signs, is_reference)
     projection, coordinates = overview(points)
-    extend = Novelty(to_label, typical, projection, NeighborMean(coordinates, mass[:, None]), scale)
+    extend = Novelty(
+        to_label,
+        typical,
+        float(distances.max() or 1),
+        projection,
+        NeighborMean(coordinates, mass[:, None]),
+        scale,
+    )
     return (scale(signs) * ~is_labeled)[copies.index], extend
 
 
