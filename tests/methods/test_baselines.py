@@ -2,7 +2,7 @@ import literal
 import numpy as np
 import pytest
 from helpers import blobs, fit, hide, predict
-from scipy import linalg
+from scipy import linalg, sparse
 from scipy.optimize import approx_fprime, minimize
 from scipy.sparse.csgraph import floyd_warshall
 from scipy.spatial.distance import cdist, pdist, squareform
@@ -118,3 +118,11 @@ def test_copies_of_a_row_do_not_cut_the_paths_between_rows():
     line = np.arange(6.0)[:, None]
     D = path_distances(as_points(np.repeat(line, 5, axis=0)), 0, 2)
     np.testing.assert_allclose(D[0, ::5] / D[0, 5], np.arange(6))
+
+
+def test_scikit_learns_trees_take_sparse_rows_with_64_bit_indices():
+    X, truth = blobs(90)
+    rows = sparse.csr_array(X)
+    rows.indices, rows.indptr = rows.indices.astype(np.int64), rows.indptr.astype(np.int64)
+    found = predict("sklearn.ensemble.ExtraTreesClassifier", rows, hide(truth, 10))
+    assert np.mean(found == truth) > 0.9

@@ -264,13 +264,10 @@ def scalings(X):
     """
     overall = Stretch(np.full(X.shape[1], total_variance(X) ** -0.5))
     if sparse.issparse(X):
+        from lapweave.methods.baselines._scikit_learn import with_small_indices
+
         return [Chain((overall, with_small_indices))]
     centered, factors = Chain((Shift(X.mean(axis=0)),)), inverse_deviations(X)
     spreads = 1 / factors[factors > 0] if factors.any() else np.ones(1)
     both = [centered.then(overall), centered.then(Stretch(factors / np.sqrt(len(spreads))))]
     return both[::-1] if spreads.max() > 3 * np.median(spreads) else both
-
-
-def with_small_indices(X):
-    """SVC refuses 64-bit indices, which this constructor narrows."""
-    return sparse.csr_matrix((X.data, X.indices, X.indptr), X.shape)

@@ -10,6 +10,8 @@ import numpy as np
 from lapweave.numerics.arrays import Array, Features, Labels, dense
 from lapweave.numerics.compiling import compiled, inlined
 
+ROWS_AT_ONCE = 256
+
 
 @dataclass(frozen=True, eq=False)
 class Trees:
@@ -17,28 +19,32 @@ class Trees:
 
     roots: Array
     skips: Array  # from a node to its left child, which the right one follows; 0 for a leaf
-    columns: Array  # the column that a node tests, or a leaf's row of `votes`
+    columns: Array  # the column that a node tests; a leaf's class, or c plus its row of `mixed`
     thresholds: Array
-    votes: Array  # the first rows are one-hot, and the rest are for leaves of mixed classes
+    mixed: Array  # a row of class shares for each leaf that holds copies with different labels
 
     @classmethod
     def grow(cls, X: Array, y: Labels, classes: int, count: int, seed: int) -> "Trees":
         """Split until a leaf has one class, by the best of √d random cuts at each node."""
         columns = np.ascontiguousarray(X.T, np.float32)
         tries = max(1, int(np.sqrt(len(columns))))
-        grown = _grow(columns, y.astype(np.int32), classes, count, tries, seed)
-        return cls(*grown[:4], np.vstack([np.eye(classes), grown[4]]).astype(np.float32))
+        return cls(*_grow(columns, y.astype(np.int32), classes, count, tries, seed))
 
     @classmethod
     def joined(cls, groups: list["Trees"]) -> "Trees":
-        nodes = np.cumsum([0, *(len(trees.skips) for trees in groups)])
-        votes = np.cumsum([0, *(len(trees.votes) for trees in groups)])
-        parts = [
-            (t.roots + n, t.skips, t.columns + v * (t.skips == 0), t.thresholds, t.votes)
-            for t, n, v in zip(groups, nodes.tolist(), votes.tolist(), strict=False)
-        ]
+        classes = groups[0].mixed.shape[1]
+        roots, columns, nodes, mixed = [], [], 0, 0
+        for trees in groups:
+            is_mixed = (trees.skips == 0) & (trees.columns >= classes)
+            roots.append(trees.roots + nodes)
+            columns.append(np.where(is_mixed, trees.columns + mixed, trees.columns))
+            nodes, mixed = nodes + len(trees.skips), mixed + len(trees.mixed)
         return cls(
-            *(np.concatenate(part).astype(part[0].dtype) for part in zip(*parts, strict=True))
+            np.concatenate(roots),
+            np.concatenate([trees.skips for trees in groups]),
+            np.concatenate(columns),
+            np.concatenate([trees.thresholds for trees in groups]),
+            np.concatenate([trees.mixed for trees in groups]),
         )
 
     def __call__(self, X: Features) -> Array:
@@ -46,7 +52,7 @@ class Trees:
             X = np.require(dense(X), np.float32, ["C", "W"])
         # Unsigned skips lead only forward, so that every descent ends.
         skips = self.skips.astype(np.uint32, copy=False)
-        total = _vote(X, self.roots, skips, self.columns, self.thresholds, self.votes)
+        total = _vote(X, self.roots, skips, self.columns, self.thresholds, self.mixed)
         return total / len(self.roots)
 
 
@@ -141,14 +147,31 @@ def _partition(rows: Array, values: Array, threshold: float) -> int:
 
 @compiled(boundscheck=True)  # the trees may come from a file
 def _vote(
-    X: Array, roots: Array, skips: Array, columns: Array, thresholds: Array, votes: Array
+    X: Array, roots: Array, skips: Array, columns: Array, thresholds: Array, mixed: Array
 ) -> Array:
-    total = np.zeros((len(X), votes.shape[1]), np.float32)
-    for i in range(len(X)):
+    """Rows descend a tree side by side, so that the processor need not guess their branches."""
+    total = np.zeros((len(X), mixed.shape[1]), np.float32)
+    nodes, pending = np.empty(ROWS_AT_ONCE, np.uint64), np.empty(ROWS_AT_ONCE, np.uint64)
+    for start in range(0, len(X), ROWS_AT_ONCE):
+        rows, sums = X[start : start + ROWS_AT_ONCE], total[start : start + ROWS_AT_ONCE]
         for root in roots:
-            node = np.uint64(root)
-            while skips[node]:
-                node += np.uint64(skips[node]) + np.uint64(X[i, columns[node]] > thresholds[node])
-            for c in range(votes.shape[1]):
-                total[i, c] += votes[columns[node], c]
+            for i in range(len(rows)):
+                nodes[i], pending[i] = root, i
+            count = len(rows) if skips[root] else 0
+            while count:
+                kept = 0
+                for row in pending[:count]:
+                    node = nodes[row]
+                    is_right = rows[row, columns[node]] > thresholds[node]
+                    nodes[row] = node + skips[node] + np.uint64(is_right)
+                    pending[kept] = row
+                    kept += skips[nodes[row]] != 0
+                count = kept
+            for i in range(len(rows)):
+                leaf = columns[nodes[i]]
+                if leaf < mixed.shape[1]:
+                    sums[i, leaf] += 1
+                else:
+                    for c in range(mixed.shape[1]):
+                        sums[i, c] += mixed[leaf - mixed.shape[1], c]
     return total

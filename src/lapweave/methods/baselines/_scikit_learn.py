@@ -7,6 +7,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from lapweave._utils.errors import InputError
 from lapweave.core.fit import Fit
@@ -36,7 +37,7 @@ def as_learner(path: str) -> Part:
         try:
             every_row = _takes_unlabeled(estimator(**seeded | options), graph.X, y)
             rows = np.arange(len(y)) if every_row else np.flatnonzero(y >= 0)
-            model = estimator(**seeded | options).fit(graph.X[rows], y[rows])
+            model = estimator(**seeded | options).fit(with_small_indices(graph.X[rows]), y[rows])
             scorer = Scorer(model, y.max() + 1)
             notes: Notes = {"fitted_on": "all rows" if every_row else "labeled rows"}
             if every_row and hasattr(model, "label_distributions_"):
@@ -48,6 +49,13 @@ def as_learner(path: str) -> Part:
     options = [p.replace(kind=p.KEYWORD_ONLY, annotation=p.empty) for p in parameters.values()]
     fit.__signature__ = inspect.Signature(options)  # type: ignore[attr-defined]
     return Part(path, "learner", fit, __file__)
+
+
+def with_small_indices(X: Features) -> Features:
+    """Trees and SVC refuse sparse rows with 64-bit indices, which this constructor narrows."""
+    if isinstance(X, np.ndarray):
+        return X
+    return sparse.csr_matrix((X.data, X.indices, X.indptr), X.shape)
 
 
 def _takes_unlabeled(model: Any, X: Features, y: Labels) -> bool:
@@ -71,6 +79,7 @@ class Scorer:
     classes: int
 
     def __call__(self, X: Features) -> Array:
+        X = with_small_indices(X)
         predicted = one_hot(self.model.predict(X), self.classes)
         if hasattr(self.model, "predict_proba"):
             scores = np.nan_to_num(self.model.predict_proba(X))

@@ -43,9 +43,8 @@ class Task:
 
     @property
     def trust(self) -> float:
-        """How much the labels can tell without the unlabeled rows: 0 at one per class, up to 1."""
-        per_class = np.exp(np.log(np.bincount(self.labels)).mean())  # the rare classes count most
-        return min(float(per_class - 1) / (constants.ENOUGH_PER_CLASS - 1), 1)
+        """By the geometric mean of the classes' counts, in which the rare ones count most."""
+        return trust_in(float(np.exp(np.log(np.bincount(self.labels)).mean())))
 
     @cached_property
     def targets(self) -> Array:
@@ -73,6 +72,11 @@ class Task:
         for run, fold in enumerate(self.folds):
             scores[fold] = F[run][:, self.rows[fold]].T
         return scores
+
+
+def trust_in(per_class: float) -> float:
+    """How much so many labels can tell without the unlabeled rows: 0 at one per class, up to 1."""
+    return min((per_class - 1) / (constants.ENOUGH_PER_CLASS - 1), 1)
 
 
 class Trained(NamedTuple):

@@ -103,7 +103,6 @@ def _supervised(views: Views, role: Role) -> Iterator[Candidate]:
     yield _regression("linear", views.denoised, TIGHT)
     yield _regression("linear", views.decorrelated, TIGHT)
     if views.has_directions:
-        yield _regression("tight Gaussian", views.leading, TIGHT)
         yield _regression("linear", views.whitened, TIGHT)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import linalg
 
 from lapweave.methods.learners._auto import constants
-from lapweave.methods.learners._auto.candidates import Task, Trained
+from lapweave.methods.learners._auto.candidates import Task, Trained, trust_in
 from lapweave.methods.learners._auto.kernels import GraphKernel, Kernel
 from lapweave.numerics.arrays import Array
 from lapweave.numerics.distances import squared_norms
@@ -41,7 +41,7 @@ class Ridge:
         """
         if not isinstance(self.kernel, GraphKernel):
             return 1.0
-        return min(len(task.labels) / task.classes / constants.ENOUGH_PER_CLASS, 1) ** 2
+        return trust_in(len(task.labels) / task.classes) ** 2
 
     def _apply(
         self, basis: Array, A: Array, size: float, intercepts: Array, runs: int
