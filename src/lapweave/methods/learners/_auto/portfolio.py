@@ -97,7 +97,8 @@ def _supervised(views: Views, role: Role) -> Iterator[Candidate]:
     yield _regression("Gaussian", views.plain, LOOSE, role)
     yield _regression("linear", views.plain, LOOSE, role)
     if views.plain.X.shape[1] <= constants.TABLE_COLUMNS:
-        yield Candidate("trees", role, Forest(views.standardized.X), views.standardized.transform)
+        view = views.standardized
+        yield Candidate("trees", "specialist", Forest(view.X), view.transform)
     yield _regression("tight Gaussian", views.plain, TIGHT)
     yield _regression("tight Gaussian", views.denoised, TIGHT)
     yield _regression("linear", views.denoised, TIGHT)
