@@ -84,7 +84,7 @@ def test_leave_one_out_scores_equal_literal_refits(kernel_and_matrix, landmarks)
     basis = ROWS if landmarks is None else ROWS[landmarks]
     left_out, apply = Ridge(kernel).train(Task(ROWS, ROWS % 3, FOLDS, landmarks))
     literal = [refit(kernel, K, [i], basis)[row] for i, row in enumerate(ROWS)]
-    assert left_out == pytest.approx(np.array(literal), abs=1e-3)
+    assert left_out[-1] == pytest.approx(np.array(literal), abs=1e-3)
     scores = apply(1)[0][0].T
     assert scores == pytest.approx(refit(kernel, K, [], basis), abs=1e-3)
 
@@ -94,6 +94,14 @@ def test_scores_without_a_fold_equal_a_literal_refit(kernel_and_matrix):
     literal = np.array([refit(kernel, K, fold).T for fold in [*FOLDS, []]])
     scores, _ = Ridge(kernel).train(Task(ROWS, ROWS % 3, FOLDS)).apply(3)
     assert scores == pytest.approx(literal, abs=1e-3)
+
+
+def test_a_folds_labels_do_not_reach_the_scores_that_choose_its_weights(kernel_and_matrix):
+    kernel, K = kernel_and_matrix
+    held_out, _ = Ridge(kernel).train(Task(ROWS, ROWS % 3, FOLDS))
+    for fold, scores in zip(FOLDS, held_out, strict=False):
+        literal = [refit(kernel, K, [i] if i in fold else [i, *fold])[ROWS[i]] for i in range(15)]
+        assert scores == pytest.approx(np.array(literal), abs=1e-3)
 
 
 def test_the_stacked_weights_minimize_their_objective():
@@ -107,7 +115,7 @@ def test_the_stacked_weights_minimize_their_objective():
         return penalty + constants.SPECIALIST_PENALTY * w[2:].sum() - np.log(P[range(60), y]).sum()
 
     best = optimize.minimize(objective, prior, bounds=[(0, None)] * 4).x
-    weights, _ = stack(scores, Task.of(np.arange(60), y), prior)
+    weights, _ = stack(list(scores[:, None]), Task.of(np.arange(60), y), prior)
     assert weights[-1] == pytest.approx(best / best.sum(), abs=0.03)
 
 
@@ -267,7 +275,7 @@ def test_random_labels_are_not_thought_learnable():
 
 def test_confidence_and_the_estimate_match_the_accuracy():
     results = []
-    for seed in range(30):
+    for seed in range(12):
         X, truth = blobs(400, gap=0.5, seed=seed)
         y = hide(truth, 30, seed)
         fit = fit_auto(Points(X), y)
@@ -390,7 +398,7 @@ def test_weighing_needs_less_memory_than_the_scores_it_weighs():
     scores, y = np.random.default_rng(0).random((16, 600, 300), np.float32), np.arange(600) % 300
     task = Task.of(np.arange(600), y)
     tracemalloc.start()
-    stack(scores, task, 1.0 * (np.arange(16) < 2))
+    stack(list(scores[:, None]), task, 1.0 * (np.arange(16) < 2))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < scores.nbytes

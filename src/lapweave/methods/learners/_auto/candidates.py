@@ -82,7 +82,9 @@ def trust_in(per_class: float) -> float:
 class Trained(NamedTuple):
     """Scores are about 1 for a row's class and 0 for the others, less their mean."""
 
-    held_out: Array  # labels by classes, each without that label, in single precision
+    # Runs by labels by classes: each label's scores without itself, and without the run's fold if
+    # it is not in it. A model may give just one such array for all runs.
+    held_out: Array
     # For the last so many runs, their scores on all rows, runs by classes by n, and the last run's
     # function for new rows. It is called only for the models that get some weight.
     apply: Callable[[int], tuple[Array, Transform]]

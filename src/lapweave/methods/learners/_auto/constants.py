@@ -92,4 +92,5 @@ SURER, LESS_SURE = 0.7, 1.5
 
 LEAN_FROM = 10_000  # rows
 LANDMARKS, LEAN_LANDMARKS = 2500, 1000  # labels, beyond which a kernel is approximated
+NESTED_SCORES = 2**18  # labels times classes; with more, choosing the weights flatters little
 REFINED_SCORES = 2**25  # rows times classes times runs

@@ -29,7 +29,7 @@ class Forest:
         held_out = np.zeros((len(labeled), task.classes), np.float32)
         for trees, fold in zip(groups, task.folds, strict=False):
             held_out[fold] = trees(labeled[fold]) - 1 / task.classes
-        return Trained(held_out, partial(self._apply, groups))
+        return Trained(held_out[None], partial(self._apply, groups))
 
     def _apply(self, groups: list[Trees], runs: int) -> tuple[Array, Transform]:
         """The last run may use the trees of all runs."""

@@ -54,16 +54,26 @@ class Ridge:
 
 
 def _on_all(K: Array, task: Task, ridge: float) -> tuple[Array, Array]:
-    """The coefficients, labels by runs by classes, and the leave-one-out scores.
+    """The coefficients, labels by runs by classes, and the scores for `Trained.held_out`.
 
     With B = (K + ridge I)⁻¹, row i left out scores t_i - (BT)_i / B_ii.
     """
     # K is symmetric, and its transpose has the layout in which LAPACK needs no copy.
     B = invert_with_ridge(K.T, ridge)
-    A = B @ task.targets
-    without = [A - B[:, f] @ np.linalg.solve(B[np.ix_(f, f)], A[f]) for f in task.folds]
-    coefficients = np.stack([*without, A], axis=1, dtype=np.float32)  # every model keeps its own
-    return coefficients, task.targets - A / B.diagonal()[:, None]
+    T, A = task.targets, B @ task.targets
+    left_out = T - A / B.diagonal()[:, None]
+    coefficients, held_out = [], []
+    for fold in task.folds:
+        # Removing the fold is a low-rank update of B, by the formula for a block inverse.
+        update = np.linalg.solve(B[np.ix_(fold, fold)], B[fold]).T
+        coefficients.append(A - update @ A[fold])
+        if T.size <= constants.NESTED_SCORES:
+            diagonal = B.diagonal() - np.vecdot(update, B[:, fold])
+            diagonal[fold] = 1
+            held_out.append(T - coefficients[-1] / diagonal[:, None])
+            held_out[-1][fold] = left_out[fold]
+    # Every model keeps its own, so they are in single precision.
+    return np.stack([*coefficients, A], axis=1, dtype=np.float32), np.array([*held_out, left_out])
 
 
 def _on_landmarks(K: Array, task: Task, ridge: float) -> tuple[Array, Array]:
@@ -76,4 +86,5 @@ def _on_landmarks(K: Array, task: Task, ridge: float) -> tuple[Array, Array]:
     Z = linalg.solve_triangular(C, R.T, lower=True, check_finite=False).T  # the hat matrix is ZZᵀ
     w, leverage = Z.T @ task.targets, squared_norms(Z)[:, None]
     slopes = linalg.solve_triangular(C, w, lower=True, trans="T", check_finite=False)
-    return (to_coordinates @ slopes)[:, None], (Z @ w - leverage * task.targets) / (1 - leverage)
+    left_out = (Z @ w - leverage * task.targets) / (1 - leverage)
+    return (to_coordinates @ slopes)[:, None], left_out[None]

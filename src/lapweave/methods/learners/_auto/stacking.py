@@ -12,25 +12,29 @@ TOLERANCE = 1e-4
 SCORES_AT_ONCE = 2**16  # few enough to stay in the cache
 
 
-def stack(scores: Array, task: Task, prior: Array) -> tuple[Array, Array]:
-    """`scores` is models by labels by classes. Labels in no fold do not count.
+def stack(models: list[Array], task: Task, prior: Array) -> tuple[Array, Array]:
+    """Each model's scores are as in `Trained.held_out`. Labels in no fold do not count.
 
     Returns the weights, runs by models, each chosen without its run's fold; and each label's
     blended scores under the weights of the run that hides it.
     """
-    prior, y, folds = prior / prior.sum(), task.labels, task.folds
-    overall = _weigh(scores, y, task.tested, prior, prior)
-    without = [_weigh(scores, y, np.setdiff1d(task.tested, fold), prior, overall) for fold in folds]
-    weights = np.array([w / w.sum() if w.any() else prior for w in (*without, overall)])
-    weights[weights < constants.LEAST_WEIGHT] = 0
-    weights /= weights.sum(axis=1, keepdims=True)
-    held_out = np.zeros(scores.shape[1:])
-    for fold, own in zip(folds, weights, strict=False):
-        held_out[fold] = np.tensordot(own, scores[:, fold], 1)
-    return weights, held_out
+    prior, y = prior / prior.sum(), task.labels
+    overall = _weigh([scores[-1] for scores in models], y, task.tested, prior, prior)
+    weights, held_out = [], np.zeros(models[0].shape[1:])
+    for run, fold in enumerate(task.folds):
+        own = [scores[min(run, len(scores) - 1)] for scores in models]
+        shown = np.setdiff1d(task.tested, fold)
+        weights.append(_shares(_weigh(own, y, shown, prior, overall), prior))
+        held_out[fold] = np.tensordot(weights[-1], [scores[fold] for scores in own], 1)
+    return np.array([*weights, _shares(overall, prior)]), held_out
 
 
-def _weigh(scores: Array, y: Labels, rows: Array, prior: Array, weights: Array) -> Array:
+def _shares(weights: Array, prior: Array) -> Array:
+    weights = weights * (weights >= constants.LEAST_WEIGHT * weights.sum())
+    return weights / weights.sum() if weights.any() else prior
+
+
+def _weigh(scores: list[Array], y: Labels, rows: Array, prior: Array, weights: Array) -> Array:
     """Logistic regression on the models' scores, with non-negative weights near the prior ones.
 
     Newton's method starts from `weights`. Without rows, the prior stands.
@@ -55,14 +59,17 @@ def _weigh(scores: Array, y: Labels, rows: Array, prior: Array, weights: Array) 
     return weights
 
 
-def _log_loss(scores: Array, y: Labels, rows: Array, weights: Array) -> tuple[float, Array, Array]:
+def _log_loss(
+    scores: list[Array], y: Labels, rows: Array, weights: Array
+) -> tuple[float, Array, Array]:
     """The loss on these rows, with its gradient and Hessian."""
     loss, gradient, hessian = 0.0, np.zeros(len(weights)), np.zeros((len(weights), len(weights)))
-    size = max(1, SCORES_AT_ONCE // scores[:, 0].size)
+    size = max(1, SCORES_AT_ONCE // (len(scores) * scores[0].shape[1]))
     for start in range(0, len(rows), size):
         part = rows[start : start + size]
         # How far each class is ahead of the right one, by model.
-        leads = np.subtract(scores.take(part, axis=1), scores[:, part, y[part], None], dtype=float)
+        leads = np.array([own[part] for own in scores], float)
+        leads -= leads[:, np.arange(len(part)), y[part], None]
         leads *= constants.LOGITS_PER_SCORE
         flat = leads.reshape(len(weights), -1)
         odds = np.exp(np.minimum(weights @ flat, 500)).reshape(len(part), -1)

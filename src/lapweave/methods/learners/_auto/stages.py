@@ -27,7 +27,7 @@ def _first_answer(candidates: list[Candidate], task: Task, runs: int) -> tuple[B
     roles = [candidate.role for candidate in candidates]
     totals = {"default": 1, "supervised": constants.SUPERVISED_PRIOR * task.trust, "specialist": 0}
     prior = np.array([totals[role] / roles.count(role) for role in roles])
-    weights, held_out = stack(np.array([model.held_out for model in trained]), task, prior)
+    weights, held_out = stack([model.held_out for model in trained], task, prior)
 
     def applied(candidate: Candidate, model: Trained) -> Blend:
         scores, extension = model.apply(runs)
@@ -47,5 +47,5 @@ def _refined(first: Blend, refiners: list[Refiner], task: Task) -> tuple[Blend, 
         members.append(refined.last_run)
         held_out.append(task.held_out(refined.scores))
     prior = [constants.UNREFINED_PRIOR * task.trust, *(refiner.is_default for refiner in refiners)]
-    weights, blended = stack(np.array(held_out), task, np.array(prior, float))
+    weights, blended = stack([scores[None] for scores in held_out], task, np.array(prior, float))
     return blend(zip(weights[-1:].T, members, strict=True)), blended
