@@ -427,3 +427,24 @@ def test_isolated_nodes_are_unreached_and_their_labels_harm_no_others(unit):
     assert np.flatnonzero(~fit.scores.any(axis=1)).tolist() == list(range(190, 198))
     assert np.array_equal(fit.scores[:190].argmax(axis=1), truth[:190])
     assert np.mean(fit.held_out[:4].argmax(axis=1) == truth[:4]) > 0.5
+
+
+@pytest.mark.parametrize("counts", [[100, 1, 1], [20, 20, 1]])
+def test_one_well_labeled_class_does_not_swallow_the_others(counts):
+    X, truth = blobs(450, gap=1.3)
+    y = hide(truth, counts)
+    fit = fit_auto(Points(X), y)
+    assert accuracy(fit, truth, y) > 0.95
+
+
+def test_the_labels_of_one_class_alone_do_not_make_a_model_sure():
+    X, truth = blobs(450, gap=0.4)
+    fit = fit_auto(Points(X), hide(truth, [100, 1, 1]))
+    assert fit.scores.max(axis=1).mean() < 0.9
+
+
+def test_a_given_graph_with_few_columns_needs_only_one_label_per_class():
+    X, truth = blobs(120, d=4, gap=4)
+    W = sparse.csr_array((truth[:, None] == truth) - np.eye(120))
+    y = hide(truth, 1)
+    assert accuracy(fit_auto(Points(X, W), y), truth, y) == 1

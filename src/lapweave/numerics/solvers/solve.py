@@ -68,9 +68,9 @@ def _with_faint_rows_solved(fast: Solution, system: System, B: Sources) -> Solut
     """Solve again, by a factorization, the rows whose scores are too small to be trusted."""
     floor = FAINT
     if not B.label_weight:
-        floor = FAINT_UNWEIGHTED * np.abs(B.table).max() / system.diagonal.max()
+        floor = FAINT_UNWEIGHTED * np.abs(B.table).max() / (system.diagonal.max() + system.ridge)
     F, reached = fast.scores, system.reached(B)
-    F[~reached] = 0  # small components share a coarse cluster, which leaves noise in all of them
+    F[~reached] = 0  # small components share an aggregate, which leaves noise in all of them
     largest = F.max(axis=2) if fast.largest is None else fast.largest
     faint = reached & (largest < floor)
     faint[faint] = np.abs(F[faint]).max(axis=1, initial=0) < floor

@@ -33,8 +33,8 @@ class Forest:
 
     def _apply(self, groups: list[Trees], runs: int) -> tuple[Array, Transform]:
         """The last run may use the trees of all runs."""
-        X = dense(self.X).astype(np.float32)
-        F = np.array([trees(X).T for trees in groups], np.float32)
+        X, trees = dense(self.X).astype(np.float32), Trees.joined(groups)
+        F = np.array([own(X).T for own in ([trees] if runs == 1 else groups)], np.float32)
         F[-1] = F.mean(axis=0)
-        offset = np.full(F.shape[1], 1 / F.shape[1])
-        return F[-runs:] - np.float32(offset[0]), Chain((Trees.joined(groups), Shift(offset)))
+        offset = 1 / F.shape[1]
+        return F - np.float32(offset), Chain((trees, Shift(np.full(F.shape[1], offset))))

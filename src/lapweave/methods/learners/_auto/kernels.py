@@ -91,7 +91,8 @@ class GraphKernel:
         self._solved: dict[int, Array] = {}
 
     def block(self, rows: Array, basis: Array) -> Array:
-        parts = np.split(basis, range(COLUMNS_AT_ONCE, len(basis), COLUMNS_AT_ONCE))
+        width = int(np.clip(KEPT_VALUES // len(self.system) // 16 * 16, 16, COLUMNS_AT_ONCE))
+        parts = np.split(basis, range(width, len(basis), width))
         return np.vstack([self._columns(part)[:, rows] for part in parts]).T.astype(float)
 
     def expand(self, basis: Array, A: Array) -> Array:
@@ -100,19 +101,21 @@ class GraphKernel:
         return self._solve(basis, A)
 
     def extension(self, basis: Array, A: Array, values: Array) -> Transform:
-        """It is never called if there are no features."""
+        """Without features, its result is never called."""
         return NeighborMean(self.X, values, constants.EXTENSION_NEIGHBORS)
 
     def _columns(self, basis: Array) -> Array:
         """K[basis, :]. A column is the same whichever others are solved beside it."""
-        wanted = dict.fromkeys(basis.tolist())
-        missing = [row for row in wanted if row not in self._solved]
-        if (len(self._solved) + len(missing)) * len(self.system) > KEPT_VALUES:
-            self._solved = {row: self._solved[row] for row in wanted.keys() & self._solved}
-        if missing:
-            columns = self._solve(np.array(missing), np.eye(len(missing)))
-            self._solved |= zip(missing, np.array(columns.T, np.float32, order="C"), strict=True)
-        return np.array([self._solved[row] for row in basis.tolist()])
+        wanted = basis.tolist()
+        columns = {row: self._solved[row] for row in wanted if row in self._solved}
+        if missing := [row for row in dict.fromkeys(wanted) if row not in columns]:
+            solved = self._solve(np.array(missing), np.eye(len(missing))).T
+            columns |= {row: F.astype(np.float32) for row, F in zip(missing, solved, strict=True)}
+        for kept in (self._solved | columns, columns):
+            if len(kept) * len(self.system) <= KEPT_VALUES:
+                self._solved = kept
+                break
+        return np.array([columns[row] for row in wanted])
 
     def _solve(self, rows: Array, B: Array) -> Array:
         """K[:, rows] B, where a row may be named more than once."""

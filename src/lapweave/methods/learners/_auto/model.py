@@ -62,7 +62,9 @@ def fit_auto(
     blended, held_out = fit_portfolio(models, task, len(copies))
 
     F = blended.scores[-1].T.astype(float)
-    factor = inverse_temperature(F, held_out[task.tested], labels[task.tested])
+    # Held-out labels of one class alone would reward any bias toward that class with confidence.
+    tested = task.tested if len(set(labels[task.tested])) > 1 else task.tested[:0]
+    factor = inverse_temperature(F, held_out[tested], labels[tested])
     # The models take the labels' shares for the classes'. Bayes's rule corrects for the difference.
     predicted = softmax(factor * F, axis=1).sum(axis=0)
     offset = np.log(size_ratios(predicted, np.bincount(labels)))

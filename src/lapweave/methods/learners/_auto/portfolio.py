@@ -79,7 +79,7 @@ def portfolio(points: Points, exact: bool, lean: bool) -> Portfolio:
         candidates.append(Candidate(f"smoothed features ({name})", role, model, home.transform))
 
     walk = graphs.walk(W)
-    refiners = [Refiner("diffusion", trusts_neighbors, home, walk)]
+    refiners = [Refiner("diffusion", trusts_neighbors or not views.has_directions, home, walk)]
     if views.has_directions:
         before, after = list(smoothed.values())[-1]
         halfway = _directions(_directions(before) + after).astype(np.float32)

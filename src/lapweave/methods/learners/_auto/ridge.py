@@ -37,11 +37,12 @@ class Ridge:
         """The intercept's prior variance: how freely a fit may favor one class everywhere.
 
         On a graph, a few labels cannot tell how large the classes are, and assuming equal sizes is
-        the safer error, as in Poisson learning. More labels can tell.
+        the safer error, as in Poisson learning. More labels can tell, if every class has them: one
+        well-labeled class would otherwise swallow the rest.
         """
         if not isinstance(self.kernel, GraphKernel):
             return 1.0
-        return trust_in(len(task.labels) / task.classes) ** 2
+        return trust_in(np.bincount(task.labels).min()) ** 2
 
     def _apply(
         self, basis: Array, A: Array, size: float, intercepts: Array, runs: int

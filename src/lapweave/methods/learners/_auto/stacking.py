@@ -15,8 +15,8 @@ SCORES_AT_ONCE = 2**16  # few enough to stay in the cache
 def stack(models: list[Array], task: Task, prior: Array) -> tuple[Array, Array]:
     """Each model's scores are as in `Trained.held_out`. Labels in no fold do not count.
 
-    Returns the weights, runs by models, each chosen without its run's fold; and each label's
-    blended scores under the weights of the run that hides it.
+    Returns the weights, runs by models, each chosen on the labels that its run shows; and each
+    label's blended scores under the weights of the run that hides it.
     """
     prior, y = prior / prior.sum(), task.labels
     overall = _weigh([scores[-1] for scores in models], y, task.tested, prior, prior)

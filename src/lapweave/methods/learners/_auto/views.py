@@ -41,7 +41,7 @@ class Views:
         floor = _floor(X)
         original = View("plain", X, Chain(), exact)
         self._floored = original.then("plain", Shift(floor))
-        self._rows_with = np.ravel((self._floored.X != 0).sum(axis=0))  # each column set
+        self._rows_with = np.ravel((self._floored.X != 0).sum(axis=0))  # by column, above its floor
         self._density = self._rows_with.mean() / X.shape[0]
         ranges = dense(self._floored.X.max(axis=0).reshape(1, -1))[0]
         # The features as they are, unless one column's units would drown the others.
