@@ -23,10 +23,8 @@ from lapweave.data.spec import DatasetSpec
 from lapweave.methods.learners._auto.model import fit_auto
 from lapweave.numerics.arrays import UNLABELED, Array, Features, Labels, as_features
 
-HALVES = {
-    "Design": ["digits", "coil20", "yale_b", "book_g241c", "book_digit1", "book_bci", "book_text"],
-    "Held-out": ["orl", "pie", "usps", "book_g241d", "book_usps", "book_coil"],
-}
+DATASETS = ["digits", "coil20", "yale_b", "orl", "pie", "usps", "book_g241c", "book_g241d"]
+DATASETS += ["book_digit1", "book_bci", "book_text", "book_usps", "book_coil"]
 LABELS_PER_CLASS = 3, 10, 25
 PEERS = "Laplace", "Poisson", "LabelSpreading"
 K = 10
@@ -144,29 +142,23 @@ def summarize(rows: list[Row]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("datasets", nargs="*", help="by default, all thirteen")
+    parser.add_argument("datasets", nargs="*", default=DATASETS)
     parser.add_argument("--repeats", type=int, default=10)
     arguments = parser.parse_args()
-    halves = {"Chosen": arguments.datasets} if arguments.datasets else HALVES
     warnings.simplefilter("ignore")  # the peers warn of points that they cannot reach
-    everything = []
-    for half, names in halves.items():
-        columns = ["labels", "auto", *PEERS, "SVM", "ratio", "estimate", "calibration"]
-        print(f"\n## {half} sets: error in percent, {arguments.repeats} splits\n")
-        print("| dataset |", " | ".join(columns), "|\n|---|" + "--:|" * len(columns))
-        rows = []
-        for row in (row for name in names for row in measure(name, arguments.repeats)):
-            rows.append(row)
-            errors = " | ".join(f"{error:.2f}" for error in row.errors.values())
-            print(
-                f"| {row.dataset} | {row.labeled} | {errors} | {row.ratio_to(row.best_peer):.3f} "
-                f"| {row.estimated_error:.1f} | {row.calibration_error:.1f} |",
-                flush=True,
-            )
-        print(f"\n{summarize(rows)}")
-        everything += rows
-    if len(halves) > 1:
-        print(f"\n## All sets\n\n{summarize(everything)}")
+    columns = ["labels", "auto", *PEERS, "SVM", "ratio", "estimate", "calibration"]
+    print(f"Error in percent, over {arguments.repeats} splits:\n")
+    print("| dataset |", " | ".join(columns), "|\n|---|" + "--:|" * len(columns))
+    rows = []
+    for row in (row for name in arguments.datasets for row in measure(name, arguments.repeats)):
+        rows.append(row)
+        errors = " | ".join(f"{error:.2f}" for error in row.errors.values())
+        print(
+            f"| {row.dataset} | {row.labeled} | {errors} | {row.ratio_to(row.best_peer):.3f} "
+            f"| {row.estimated_error:.1f} | {row.calibration_error:.1f} |",
+            flush=True,
+        )
+    print(f"\n{summarize(rows)}")
 
 
 if __name__ == "__main__":

@@ -25,8 +25,7 @@ KINDS = {
     "design tables and sentences": "telco penguins titanic letters breast_cancer ionosphere glass "
     "wine horse_colic phoneme mammography banking77 clinc150",
     "other tables and sentences": "adult credit mushrooms sonar ecoli oil_spill pima sms_spam",
-    "design images": "digits coil20 usps yale_b",
-    "other images": "orl pie",
+    "images": "digits coil20 usps yale_b orl pie",
 }
 PER_CLASS = {"banking77": 20, "clinc150": 10}  # which spares embedding all the sentences
 ROWS = 1500

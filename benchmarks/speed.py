@@ -1,32 +1,23 @@
-"""Time lapweave beside its peers, and print the table of docs/performance.md.
+"""Time lapweave beside its peers, and print the tables of docs/performance.md.
 
-    python benchmarks/speed.py [CASE ...]
+    python benchmarks/speed.py [--threads N] [CASE ...]
 
-Each case runs in a fresh process, on one thread for CPU time and on two for elapsed time. It needs
-the image sets and Fashion-MNIST, from LAPWEAVE_MIRROR or by download, and a machine with nothing
-else running.
+Each case runs in a fresh process. It needs the image sets and Fashion-MNIST, from LAPWEAVE_MIRROR
+or by download, and a machine with nothing else running.
 """
 
+import argparse
 import json
 import os
 import subprocess
 import sys
 from pathlib import Path
 
-CASES = ["solves", "sweep", "fashion", "grids", "million", "estimators", "startup", "pipeline"]
-CASES += ["alternatives", "mbo", "reading"]
+CASES = ["pipeline", "solves", "fashion", "million", "alternatives", "auto", "sweep", "mbo"]
+CASES += ["grids", "estimators", "startup", "reading"]
 THREADS = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"]
-HEADER = [
-    "work",
-    "against",
-    "target",
-    "ours, s",
-    "theirs, s",
-    "ratio",
-    "two threads",
-    "peak, GB",
-    "agreement",
-]
+HEADER = ["work", "against", "target", "ours, s", "theirs, s", "ratio", "elapsed", "peak, GB"]
+HEADER += ["agreement"]
 
 
 def rows_of(case, threads):
@@ -48,27 +39,24 @@ def ratio(row, clock):
     return f"{1 / faster:.2f} of it" if row["target"].startswith("≤") else f"{faster:.1f}×"
 
 
-def main(cases):
+def cells(row):
+    ours, theirs = row["ours"], row["theirs"]
+    seconds = [f"{ours['cpu']:.3g}", f"{theirs['cpu']:.3g}" if theirs else ""]
+    ratios = [ratio(row, "cpu"), ratio(row, "elapsed")]
+    peak = f"{ours['peak'] / 1e9:.1f}" if ours["peak"] else ""
+    return [row["work"], row["against"], row["target"], *seconds, *ratios, peak, row["agreement"]]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", nargs="*", default=CASES)
+    parser.add_argument("--threads", type=int, default=1, help="also Snakemake's --cores")
+    arguments = parser.parse_args()
     print("| " + " | ".join(HEADER) + " |\n" + "|---" * len(HEADER) + "|", flush=True)
-    for case in cases:
-        for one, two in zip(rows_of(case, 1), rows_of(case, 2), strict=True):
-            ours, theirs = one["ours"], one["theirs"]
-            times = [
-                f"{ours['cpu']:.3g}",
-                f"{theirs['cpu']:.3g}" if theirs else "",
-                ratio(one, "cpu"),
-                ratio(two, "elapsed"),
-            ]
-            peak = f"{ours['peak'] / 1e9:.1f}" if ours["peak"] else ""
-            print(
-                "| "
-                + " | ".join(
-                    [one["work"], one["against"], one["target"], *times, peak, one["agreement"]]
-                )
-                + " |",
-                flush=True,
-            )
+    for case in arguments.cases:
+        for row in rows_of(case, arguments.threads):
+            print("| " + " | ".join(cells(row)) + " |", flush=True)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or CASES)
+    main()
