@@ -160,10 +160,10 @@ def only(options: Options, names: dict[str, inspect.Parameter]) -> Options:
 
 def _batches(Y: Labels) -> Iterator[tuple[Labels, Labels]]:
     """Group consecutive splits that label the same classes, and renumber those from 0."""
-    # Sorting all splits at once is several times as fast as `np.unique` on each.
-    ordered = np.sort(Y, axis=1)
-    is_new = np.diff(ordered, prepend=UNLABELED) > 0
-    present = [y[new] for y, new in zip(ordered, is_new, strict=True)]
+    # A radix sort of all splits at once is several times as fast as `np.unique` on each.
+    ordered = np.sort(Y.astype(np.min_scalar_type(-int(Y.max()) - 2)), axis=1, kind="stable")
+    is_new = np.diff(ordered, prepend=ordered.dtype.type(UNLABELED)) > 0
+    present = [y[new].astype(Y.dtype) for y, new in zip(ordered, is_new, strict=True)]
     start = 0
     while start < len(Y):
         classes = present[start]

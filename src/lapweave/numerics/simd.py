@@ -81,6 +81,25 @@ def store(_: Any, array: Any, index: Any, value: Any) -> Any:
     return types.void(array, types.intp, value), emit
 
 
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start to fetch a vector into the cache, if it is a single cache line. Wider ones are for data
+    that fits in the cache anyway, so for those it does nothing.
+    """
+    vector = Vector.of(array)
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        if vector.width * vector.dtype.bitwidth == 8 * CACHE_LINE:
+            byte, number = ir.IntType(8).as_pointer(), ir.IntType(32)
+            kind = ir.FunctionType(ir.VoidType(), [byte, number, number, number])
+            function = builder.module.declare_intrinsic("llvm.prefetch", [byte], kind)
+            address = builder.bitcast(_address(context, builder, array, arguments, vector), byte)
+            # To be read, kept in every level of the cache, and as data.
+            builder.call(function, [address, number(0), number(3), number(1)])
+
+    return types.void(array, types.intp), emit
+
+
 def _emit_splat(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     vector = context.get_value_type(signature.return_type)
     first = builder.insert_element(vector(None), arguments[-1], ir.IntType(32)(0))

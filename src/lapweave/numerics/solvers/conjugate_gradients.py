@@ -18,7 +18,7 @@ from lapweave.numerics.arrays import Array
 from lapweave.numerics.compiling import inlined
 from lapweave.numerics.simd import below, clear, load, pick, splat_like, store
 from lapweave.numerics.solvers.multilevel import CoarseLevels, correct, prolong, restrict
-from lapweave.numerics.solvers.triangles import Triangles, row_product
+from lapweave.numerics.solvers.triangles import AHEAD, Triangles, row_product
 
 
 class Block(NamedTuple):
@@ -105,7 +105,7 @@ def _new_direction(block: Block, rows: Array, corrections: Array, beta: Any) -> 
         h = load(R, row) + beta * load(H, row)
         if len(corrections):
             h += prolong(coarse, corrections, row)
-        later = row_product(upper, P, row)
+        later = row_product(upper, P, row, -AHEAD)
         p = (h - later) * by_label(R, reciprocals, bits, row)
         store(H, row, h)
         store(P, row, p)

@@ -7,7 +7,9 @@ from scipy import sparse
 
 from lapweave.numerics.arrays import Array, read_only
 from lapweave.numerics.compiling import compiled, inlined
-from lapweave.numerics.simd import load, splat_like
+from lapweave.numerics.simd import load, prefetch, splat_like
+
+AHEAD = 64  # entries, which take about as long as a fetch from memory
 
 
 class Triangle(NamedTuple):
@@ -69,14 +71,21 @@ def _split(indptr: Array, indices: Array, data: Array, order: Array) -> tuple[Ar
 
 
 @inlined
-def row_product(T: Triangle, V: Array, row: int) -> Any:
-    """One row of T times V, which has a SIMD vector for each column."""
+def row_product(T: Triangle, V: Array, row: int, ahead: int = AHEAD) -> Any:
+    """One row of T times V, which has a SIMD vector for each column.
+
+    It also fetches the vectors for the entries so far `ahead`, which is negative going backward.
+    """
     values, columns = T.values, T.columns
     even = odd = splat_like(V, 0)
     one, two = np.uint64(1), np.uint64(2)
     # Unsigned, which spares a test for negative indices.
     e, end = T.starts[np.uint64(row)], T.starts[np.uint64(row) + one]
+    last = np.uint64(len(columns) - 2)
     while e < end:
+        later = min(e + np.uint64(ahead), last)
+        prefetch(V, columns[later])
+        prefetch(V, columns[later + one])
         even += splat_like(V, values[e]) * load(V, columns[e])
         odd += splat_like(V, values[e + one]) * load(V, columns[e + one])
         e += two
