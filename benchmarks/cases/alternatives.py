@@ -40,7 +40,7 @@ def faiss_search(X, recipe, knob, values, goal):
 
 def descent_search(X, goal):
     NNDescent(X[:2000])  # compiles
-    for width in (15, 20, 30):
+    for width in (11, 12, 13, 15, 20, 30):
         index, cost = measure(partial(NNDescent, X, n_neighbors=width, random_state=0))
         if (share := recall(X, without_self(index.neighbor_graph[0]))) >= goal:
             break
