@@ -49,6 +49,8 @@ GAUSSIAN_GAMMA = 0.5
 ENOUGH_PER_CLASS = 10
 # A forest of six such groups is as good as a larger one, and one group can judge a fold.
 TREES_PER_RUN = 30
+# Each tree is better with more labels, so a group needs fewer of them.
+LABELS_TIMES_TREES = 30_000
 
 # Stacking.
 
@@ -81,6 +83,7 @@ LOCAL_SHARE = 0.3  # of the scores, beside the centers: enough to split a class 
 SIZE_STRENGTH = 0.35
 # With one label per class, the logarithms of the predicted sizes of equal classes vary this much.
 SIZE_NOISE = 0.15
+SINKHORN_STEPS = 6  # in each round, which starts from the last one's factors
 
 # Calibration.
 

@@ -11,9 +11,6 @@ from lapweave.numerics.arrays import Array, Features, dense
 from lapweave.numerics.transforms import Chain, Shift, Transform
 from lapweave.numerics.trees import Trees
 
-# Each tree is better with more labels, so a group needs fewer of them.
-LABELS_TIMES_TREES = 30_000
-
 
 @dataclass(frozen=True, eq=False)
 class Forest:
@@ -21,7 +18,9 @@ class Forest:
 
     def train(self, task: Task) -> Trained:
         labeled = dense(self.X[task.rows])
-        count = int(np.clip(LABELS_TIMES_TREES / len(labeled), 8, constants.TREES_PER_RUN))
+        count = int(
+            np.clip(constants.LABELS_TIMES_TREES / len(labeled), 8, constants.TREES_PER_RUN)
+        )
         groups = [
             Trees.grow(labeled[shown], task.labels[shown], task.classes, count, seed)
             for seed, shown in enumerate(task.is_shown)

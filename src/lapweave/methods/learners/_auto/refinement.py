@@ -21,8 +21,6 @@ from lapweave.numerics.arrays import Array
 from lapweave.numerics.products import Recurrence
 from lapweave.numerics.transforms import Chain, Linear, Shift, Transform
 
-SINKHORN_STEPS = 6  # in each round, which starts from the last one's factors
-
 
 @dataclass(frozen=True, eq=False)
 class Refiner:
@@ -112,7 +110,7 @@ def _pseudo_labels(F: Array, sizes: Array, factors: Array) -> tuple[Array, Array
     """Probabilities that are nudged toward the sizes, and the classes' factors that nudge them."""
     Q = _softmax(F)
     strength = constants.SIZE_STRENGTH / (constants.SIZE_STRENGTH + constants.TEMPERATURE)
-    for _ in range(SINKHORN_STEPS):
+    for _ in range(constants.SINKHORN_STEPS):
         masses = (Q @ (1 / (factors[:, None] @ Q)).mT)[..., 0] / F.shape[2]
         factors = (sizes / masses) ** strength
     Q *= factors[..., None]
