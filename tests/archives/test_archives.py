@@ -17,7 +17,7 @@ from lapweave.archives.packing import pack
 from lapweave.archives.rerun import _with_located_data, outside_code
 from lapweave.archives.user_files import data_paths
 from lapweave.archives.verification import Verification, check_files, compare_scores, verify
-from lapweave.config.schema import Claim
+from lapweave.config.claims import Claim
 from lapweave.config.validation import validated
 from lapweave.report.results import Results
 from lapweave.report.writing import write_tables

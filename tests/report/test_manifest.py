@@ -4,7 +4,7 @@ import pytest
 from project import ROOT
 
 from lapweave._utils.errors import InputError
-from lapweave.config.schema import Claim
+from lapweave.config.claims import Claim
 from lapweave.report.manifest import as_json, read_manifest
 
 RELEASED = sorted(path.parent for path in ROOT.glob("results/archive/*/*/manifest.json"))

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from lapweave.config.schema import Config, Figure
+from lapweave.config.figures import Figure
+from lapweave.config.schema import Config
 from lapweave.report.claims import verdicts
 from lapweave.report.comparisons import Comparison, compare_methods, rank_table
 from lapweave.report.figures.curves import curves as curves_figure

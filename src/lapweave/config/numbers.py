@@ -88,3 +88,6 @@ def require_cells(count: float, what: str) -> None:
             f"{count * BYTES_PER_CELL / 1e9:,.0f} GB of memory; the limit is {MAX_CELLS:,} cells. "
             "Use fewer values or repeats"
         )
+
+
+Names = Annotated[list[str], BeforeValidator(as_list)]

@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from lapweave.config.claims import Claim
+from lapweave.config.figures import Figure
 from lapweave.config.formatting import as_text
-from lapweave.config.numbers import Amount, Value, Values, as_list, as_value
-from lapweave.core.options import Count, Share
+from lapweave.config.numbers import Amount, Names, Value, Values, as_list, as_value
+from lapweave.core.options import Count
 from lapweave.data.spec import DatasetSpec, Model
 from lapweave.selection.metrics import METRICS
 
@@ -15,10 +17,8 @@ if TYPE_CHECKING:
     MetricName = str
 else:
     MetricName = Literal[*METRICS, "ap"]
-Names = Annotated[list[str], BeforeValidator(as_list)]
 Text = Annotated[str, BeforeValidator(lambda value: as_text(as_value(value)))]
 RESERVED = ("store", "archive", "logs")  # folders of results/
-ASSERTIONS = ("beats", "alike", "steadier_than", "steady", "peaks_at", "above", "below")
 
 
 class Variant(Model, extra="allow"):
@@ -30,77 +30,6 @@ class Variant(Model, extra="allow"):
         None, description="Overrides the experiment's."
     )
     __pydantic_extra__: dict[str, Value]
-
-
-class Scope(Model):
-    """The part of an experiment that a figure shows or a claim is about."""
-
-    datasets: Names | None = Field(None, description="By default, all of the experiment's.")
-    over: str | None = Field(None, description="An axis of the sweep.")
-    labeled: Amount | None = Field(None, description="Use only this amount of labels.")
-    metric: str | None = Field(
-        None, description="A column of `scores.csv`; by default the first metric."
-    )
-
-
-class Figure(Scope):
-    """A figure. To take all the defaults, give just its kind, as in `figures: [box]`."""
-
-    kind: Literal[
-        "curves", "box", "class_ap", "confusion", "points", "samples", "ranks", "weights"
-    ] = Field(description="`points` shows the first repeat's predictions in two dimensions.")
-    name: Annotated[str, Field(pattern=r"^\w[\w.-]*$")] | None = Field(
-        None, description="The file's name."
-    )
-    methods: Names | None = Field(None, description="By default, all of the experiment's.")
-    classes: Names | None = Field(
-        None, description="For `curves`, the classes whose average precision gets a panel."
-    )
-    values: Values | None = Field(None, description="Show only these values of the axis.")
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_kind(cls, value: Any) -> Any:
-        return {"kind": value} if isinstance(value, str) else value
-
-
-class Claim(Scope):
-    """A statement to test. Most are about a method's mean score along the axis."""
-
-    text: str | None = Field(None, description="The claim in words.")
-    method: Names = Field(description="The method, or methods, that it is about.")
-    within: tuple[float, float] | None = Field(None, description="Use only this range of the axis.")
-    beats: Names | None = Field(None, description="The method scores higher than each of these.")
-    alike: Names | None = Field(None, description="Its score is within `margin` of theirs.")
-    steadier_than: Names | None = Field(
-        None, description="Its score has a smaller standard deviation along the axis than theirs."
-    )
-    steady: bool | None = Field(
-        None,
-        description="Whether its highest and lowest scores along the axis are within `margin`.",
-    )
-    trend: Literal["rising", "falling"] | None = Field(
-        None,
-        description="How its score (with `beats`, its lead) changes between the axis's ends.",
-    )
-    peaks_at: float | None = Field(None, description="It scores highest at this value of the axis.")
-    above: float | None = Field(None, description="It scores above this.")
-    below: float | None = Field(None, description="It scores below this.")
-    margin: Share = Field(0.01, description="The largest difference that counts as none.")
-
-    @property
-    def rivals(self) -> list[str]:
-        return self.beats or self.alike or self.steadier_than or []
-
-    @model_validator(mode="after")
-    def _says_one_thing(self) -> Self:
-        said = [kind for kind in ASSERTIONS if getattr(self, kind) is not None]
-        if len(said) > 1 or (said not in ([], ["beats"]) if self.trend else not said):
-            raise ValueError(f"a claim needs exactly one of {', '.join(ASSERTIONS)}, or a trend")
-        needs_axis = self.steadier_than, self.steady, self.peaks_at, self.trend, self.within
-        if self.over is None and any(part is not None for part in needs_axis):
-            raise ValueError("this claim needs an axis; name it with `over`")
-        return self
 
 
 class Settings(Model):

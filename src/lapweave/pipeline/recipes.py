@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from lapweave.config.schema import Figure
+from lapweave.config.figures import Figure
 from lapweave.core.options import Options
 from lapweave.data.spec import DatasetSpec, Model
 from lapweave.data.splits import Amount

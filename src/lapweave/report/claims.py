@@ -13,8 +13,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from lapweave.config.claims import ASSERTIONS, Claim
 from lapweave.config.formatting import as_position
-from lapweave.config.schema import ASSERTIONS, Claim
 from lapweave.numerics.arrays import Array
 from lapweave.report.results import CELL, CONDITION, Results, ordered
 from lapweave.report.statistics import LEVEL, ROUNDING, Estimate, estimate, range_of_means

@@ -10,7 +10,8 @@ import pandas as pd
 
 from lapweave._utils.spreadsheets import read_csv
 from lapweave.config.formatting import NO_SWEEP, as_text, sort_key
-from lapweave.config.schema import Experiment, Scope
+from lapweave.config.schema import Experiment
+from lapweave.config.scope import Scope
 from lapweave.numerics.arrays import Array
 from lapweave.report.manifest import Manifest, read_manifest
 

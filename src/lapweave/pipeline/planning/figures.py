@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 
+from lapweave.config.figures import Figure
 from lapweave.config.formatting import NO_SWEEP
-from lapweave.config.schema import Experiment, Figure
+from lapweave.config.schema import Experiment
 from lapweave.pipeline.planning.curves import Curve
 
 

@@ -1,8 +1,10 @@
 """Checking that figures and claims refer only to what their experiment has."""
 
 from lapweave._utils.errors import InputError, require_known, unknown
+from lapweave.config.claims import Claim
+from lapweave.config.figures import Figure
 from lapweave.config.formatting import NO_SWEEP, as_position, as_text
-from lapweave.config.schema import Claim, Experiment, Figure
+from lapweave.config.schema import Experiment
 from lapweave.config.validation import at
 from lapweave.pipeline.planning.curves import Curve
 

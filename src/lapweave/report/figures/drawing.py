@@ -4,7 +4,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from lapweave.config import schema
+from lapweave.config import figures
 from lapweave.report.figures.curves import curves
 from lapweave.report.figures.figure_data import ArrayReader, FigureData
 from lapweave.report.figures.per_setting import box, class_ap, weights
@@ -17,7 +17,7 @@ KINDS = {f.__name__: f for f in (curves, box, class_ap, confusion, points, sampl
 
 
 def draw_figures(
-    results: Results, specs: dict[str, schema.Figure], read_arrays: ArrayReader, folder: Path
+    results: Results, specs: dict[str, figures.Figure], read_arrays: ArrayReader, folder: Path
 ) -> None:
     use_theme()
     for name, spec in specs.items():

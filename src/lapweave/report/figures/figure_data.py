@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from lapweave.config import schema
+from lapweave.config import figures
 from lapweave.config.formatting import NO_SWEEP, as_text
 from lapweave.report.figures.style import Style, literal, method_styles
 from lapweave.report.results import Results, ordered, setting_name
@@ -19,7 +19,7 @@ ArrayReader = Callable[[str, list[str]], list[Any]]
 @dataclass
 class FigureData:
     results: Results
-    spec: schema.Figure
+    spec: figures.Figure
     read_arrays: ArrayReader
 
     @cached_property
