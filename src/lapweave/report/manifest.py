@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from lapweave._utils.errors import InputError
 from lapweave.config.schema import Config
+from lapweave.selection.metric_descriptions import MetricDescription
 
 
 class VersionedFile(BaseModel, defer_build=True):
@@ -69,6 +70,8 @@ class Manifest(VersionedFile):
     figures: list[str] | None = None
     statistics: int = 1  # the `STATISTICS_VERSION` that the tables were computed with
     scores_checksum: str | None = None
+    # Kept here so that reading results never has to run a plugin.
+    plugin_metrics: dict[str, MetricDescription] = {}
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -14,6 +14,7 @@ from lapweave.config.schema import Experiment
 from lapweave.config.scope import Scope
 from lapweave.numerics.arrays import Array
 from lapweave.report.manifest import Manifest, read_manifest
+from lapweave.selection.metric_descriptions import MetricDescription, describe_column
 
 CONDITION = ["dataset", "sweep", "value", "labeled"]  # within one, all methods see the same splits
 CELL = ["dataset", "method", "sweep", "value", "labeled", "repeat"]
@@ -40,6 +41,10 @@ class Results:
     def metric(self) -> str:
         """The metric that methods are compared by."""
         return self.manifest.metrics[0]
+
+    def describe(self, column: str | None = None) -> MetricDescription:
+        """How to read a column of the scores; by default, the first metric."""
+        return describe_column(column or self.metric, self.metric, self.manifest.plugin_metrics)
 
     @property
     def options(self) -> list[str]:

@@ -1,0 +1,48 @@
+"""How to read a metric's values: its printed name, its direction and its unit."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+
+@dataclass(frozen=True)
+class MetricDescription:
+    title: str  # as reports print it within a sentence
+    higher_is_better: bool = True
+    is_share: bool = True  # then it lies in [0, 1], and reports show it in percent
+
+    @property
+    def sign(self) -> int:
+        """The factor that makes the better of two values the larger."""
+        return 1 if self.higher_is_better else -1
+
+    @property
+    def scale(self) -> int:
+        """The factor from a value in scores.csv to the number that a report shows."""
+        return 100 if self.is_share else 1
+
+
+BUILT_IN = {
+    "accuracy": MetricDescription("accuracy"),
+    "balanced_accuracy": MetricDescription("balanced accuracy"),
+    "macro_f1": MetricDescription("macro-F1"),
+    "map": MetricDescription("mAP"),
+    "map11": MetricDescription("11-point mAP"),
+    "auc": MetricDescription("AUC"),
+    "log_loss": MetricDescription("log loss", higher_is_better=False, is_share=False),
+    "calibration_error": MetricDescription("calibration error", higher_is_better=False),
+}
+RECORDED_SHARES = ("estimated_accuracy", "accuracy_low", "accuracy_high")
+
+
+def describe_column(
+    column: str, first_metric: str, plugins: Mapping[str, MetricDescription]
+) -> MetricDescription:
+    """Describe any numeric column of scores.csv. One that is no metric counts as a plain number."""
+    known = {**BUILT_IN, **plugins}
+    if column in known:
+        return known[column]
+    if column == "validation":  # the first metric, on the labeled points that chose the options
+        return replace(known[first_metric], title=f"{known[first_metric].title} in validation")
+    if column.startswith("ap:"):
+        return MetricDescription(f"AP of {column.removeprefix('ap:')}")
+    return MetricDescription(column, is_share=column in RECORDED_SHARES)
