@@ -8,13 +8,14 @@ from typing import Any
 
 import lapweave
 from lapweave.core.graph import Graph
+from lapweave.core.query import Query
 from lapweave.core.registry import Facts
 from lapweave.numerics.neighbors.search import Neighbors
 from lapweave.patches import sum_patches
 
 PUBLIC = {f"lapweave.{name}": getattr(lapweave, name) for name in lapweave.__all__}
 PUBLIC["lapweave.patches.sum_patches"] = sum_patches
-HANDED_TO_PLUGINS = {kind.__name__: kind for kind in (Neighbors, Graph, Facts)}
+HANDED_TO_PLUGINS = {kind.__name__: kind for kind in (Neighbors, Graph, Query, Facts)}
 LISTS = ("Parameters", "Attributes", "Returns", "Yields", "Raises")
 
 

@@ -9,6 +9,7 @@ from lapweave._utils.version import __version__ as __version__
 if TYPE_CHECKING:
     from lapweave._utils.errors import InputError as InputError
     from lapweave.core.fit import Fit as Fit
+    from lapweave.core.registry import acquisition as acquisition
     from lapweave.core.registry import learner as learner
     from lapweave.core.registry import modifier as modifier
     from lapweave.core.registry import regularizer as regularizer
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from lapweave.estimators.loading import load_model as load_model
     from lapweave.estimators.manifold import ManifoldClassifier as ManifoldClassifier
     from lapweave.estimators.splitter import LabeledKFold as LabeledKFold
+    from lapweave.estimators.suggestions import suggest as suggest
     from lapweave.estimators.transductive import TransductiveClassifier as TransductiveClassifier
     from lapweave.pipeline.lookup import load_matrix as load_matrix
     from lapweave.pipeline.lookup import load_predictions as load_predictions
@@ -28,10 +30,11 @@ else:
         "TransductiveClassifier": "estimators.transductive",
         "ManifoldClassifier": "estimators.manifold",
         "load_model": "estimators.loading",
+        "suggest": "estimators.suggestions",
         "LabeledKFold": "estimators.splitter",
         **dict.fromkeys(["nearest_neighbors", "build_matrix", "transduce"], "estimators.functions"),
         **dict.fromkeys(["load_matrix", "load_predictions"], "pipeline.lookup"),
-        **dict.fromkeys(["regularizer", "modifier", "learner"], "core.registry"),
+        **dict.fromkeys(["regularizer", "modifier", "learner", "acquisition"], "core.registry"),
         "Fit": "core.fit",
         "InputError": "_utils.errors",
     }

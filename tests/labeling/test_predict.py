@@ -11,7 +11,9 @@ from typer.testing import CliRunner
 from lapweave._utils.errors import InputError
 from lapweave.cli import app
 from lapweave.cli.example import create
+from lapweave.core.fit import Fit
 from lapweave.core.points import Points
+from lapweave.core.query import ask
 from lapweave.data.io.table_files import read_table
 from lapweave.estimators import advice
 from lapweave.methods.learners._auto.model import fit_auto
@@ -157,17 +159,17 @@ def test_names_that_are_not_utf8_are_spelled_out(pictures, output):
 
 def test_advice_on_copies_names_each_row_once_and_ignores_their_order():
     X = np.repeat(np.arange(6.0), 30)[:, None]
-    y, confidence = np.full(180, -1), np.full(180, 0.6)
+    y = np.full(180, -1)
     y[[0, 150]] = 0, 1
     asked = []
     for order in np.arange(180), np.random.default_rng(0).permutation(180):
         points = Points(X[order])
         assert not advice.unreached(points, y[order]).any()
-        rows = advice.worth_labeling(points, y[order], confidence, 10)
+        rows = ask("default", points, y[order], Fit(np.tile([0.6, 0.4], (180, 1))), 10)
         assert (y[order][rows] < 0).all()
         asked.append(X[order][rows, 0].tolist())
     assert asked[0] == asked[1]
-    assert (sorted(asked[0][:4]), sorted(asked[0][4:])) == ([1, 2, 3, 4], [0, 5])
+    assert (sorted(asked[0][:4]), sorted(asked[0][4:6])) == ([1, 2, 3, 4], [0, 5])
 
 
 @pytest.mark.parametrize("counts", [(5, 5), (18, 2)])

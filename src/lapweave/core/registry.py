@@ -1,4 +1,4 @@
-"""The parts that methods are made of. Each is one decorated function in a file of its name."""
+"""The parts of methods, and the acquisitions: each a decorated function in a file of its name."""
 
 import inspect
 import sys
@@ -15,7 +15,7 @@ from lapweave._utils.errors import InputError, cause_of, unknown
 from lapweave._utils.locations import PACKAGE
 
 F = TypeVar("F", bound=Callable[..., Any])
-Kind = Literal["regularizer", "modifier", "learner"]
+Kind = Literal["regularizer", "modifier", "learner", "acquisition"]
 FOLDERS = ("regularizers", "modifiers", "learners", "baselines")
 
 
@@ -70,7 +70,7 @@ class Part:
 
     @property
     def is_built_in(self) -> bool:
-        return self.name in _built_in()
+        return self.name in _built_in(self.kind == "acquisition")
 
     @property
     def summary(self) -> str:
@@ -78,6 +78,7 @@ class Part:
 
 
 _parts: dict[str, Part] = {}
+_acquisitions: dict[str, Part] = {}  # apart, since they are no part of a method's name
 
 
 def regularizer(
@@ -224,18 +225,55 @@ def learner(
     return _registering(name, "learner", takes_class_sizes=takes_class_sizes, **own, **facts)
 
 
+def acquisition(name: str, **facts: Unpack[Facts]) -> Callable[[F], F]:
+    """Register `function(query, *, options)`, which returns the rows to label next, best first.
+
+    `query` is a `Query`. The answer is `query.n` different rows of `query.candidates`. The
+    function's keyword-only parameters are its options.
+
+    Parameters
+    ----------
+    name : str
+        Its name in a config, and in `suggest`.
+    **facts
+        `dense_up_to`, `bytes_per_point` and `max_points`; see `Facts`.
+
+    Returns
+    -------
+    callable
+        A decorator that registers the function, and returns it unchanged.
+
+    Examples
+    --------
+    >>> from lapweave import acquisition, suggest
+    >>> @acquisition("largest")
+    ... def largest(query):
+    ...     return query.best(query.points.X.sum(axis=1))
+    >>> suggest([[0], [9], [4], [1]], n=2, acquisition="largest").tolist()
+    [1, 2]
+    >>> from lapweave.core.registry import unregister
+    >>> unregister("largest")
+    """
+    return _registering(name, "acquisition", **facts)
+
+
 def _registering(name: str, kind: Kind, **facts: Any) -> Callable[[F], F]:
     def register(function: F) -> F:
         source = inspect.unwrap(function).__code__.co_filename
         if not name.isidentifier():
             raise InputError(f"a method's name must be letters, digits and _; got {name!r}")
-        built_in = _built_in().get(name)
+        built_in = _built_in(kind == "acquisition").get(name)
         if built_in not in (None, function.__module__):
-            raise InputError(f"{source} names a method {name!r}, which lapweave already has")
-        _parts[name] = Part(name, kind, function, source, **facts)
+            raise InputError(f"{source} names {_called(kind)} {name!r}, which lapweave already has")
+        registered = _acquisitions if kind == "acquisition" else _parts
+        registered[name] = Part(name, kind, function, source, **facts)
         return function
 
     return register
+
+
+def _called(kind: Kind) -> str:
+    return "an acquisition" if kind == "acquisition" else "a method"
 
 
 def keyword_options(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
@@ -244,8 +282,9 @@ def keyword_options(function: Callable[..., Any]) -> dict[str, inspect.Parameter
 
 
 @cache
-def _built_in() -> dict[str, str]:
-    files = (file for folder in FOLDERS for file in (PACKAGE / "methods" / folder).glob("[!_]*.py"))
+def _built_in(acquisitions: bool = False) -> dict[str, str]:
+    folders = ("acquisitions",) if acquisitions else FOLDERS
+    files = (file for folder in folders for file in (PACKAGE / "methods" / folder).glob("[!_]*.py"))
     return {file.stem: f"lapweave.methods.{file.parent.name}.{file.stem}" for file in sorted(files)}
 
 
@@ -261,23 +300,37 @@ def find(name: str) -> Part:
     return _parts[name]
 
 
+def acquisition_names() -> list[str]:
+    return list(_built_in(acquisitions=True) | _acquisitions)
+
+
+def find_acquisition(name: str) -> Part:
+    if name not in _acquisitions and name in (built_in := _built_in(acquisitions=True)):
+        import_module(built_in[name])
+    if name not in _acquisitions:
+        raise InputError(unknown("acquisition", name, acquisition_names()))
+    return _acquisitions[name]
+
+
 def unregister(name: str) -> None:
     """Remove a part that a plugin or an example registered."""
-    del _parts[name]
+    del (_parts if name in _parts else _acquisitions)[name]
 
 
 def load_plugins(paths: list[str]) -> None:
     """Run users' files, which register their parts."""
     sources: dict[str, str] = {}
     for path in paths:
-        before = dict(_parts)
+        before = {*_parts.values(), *_acquisitions.values()}
         _run(Path(path))
-        for name, part in _parts.items():
-            if part is before.get(name) or part.is_built_in:
-                continue
-            if sources.setdefault(name, part.source) != part.source:
-                raise InputError(f"{sources[name]} and {path} both name a method {name!r}")
-            _parts[name] = replace(part, plugin=path)
+        for registered in _parts, _acquisitions:
+            for name, part in registered.items():
+                if part in before or part.is_built_in:
+                    continue
+                called = f"{_called(part.kind)} {name!r}"
+                if sources.setdefault(called, part.source) != part.source:
+                    raise InputError(f"{sources[called]} and {path} both name {called}")
+                registered[name] = replace(part, plugin=path)
 
 
 def _run(path: Path) -> None:

@@ -1,4 +1,4 @@
-"""What to do next: which labels to check, and which rows to label."""
+"""Which rows no label reaches, and which labels to check."""
 
 import numpy as np
 from scipy import special
@@ -44,32 +44,6 @@ def suspects(points: Points, y: Labels, P: Array, held_out: Array) -> dict[int, 
     doubted = is_known & is_outdone & (top > np.maximum(_ordinary_confidence(P)[best], 0.5))
     worst_first = np.lexsort((points.copies.index[rows], own))
     return {int(rows[i]): int(best[i]) for i in worst_first if doubted[i]}
-
-
-def worth_labeling(points: Points, y: Labels, confidence: Array, count: int) -> list[int]:
-    """Unlabeled rows to label next, by uncertainty sampling that is weighted by density.
-
-    A row's gain is its uncertainty, times the uncertainty of the rows that it would help. Each
-    choice lowers the gains within two edges of it, which spreads the choices out. No two chosen
-    rows are duplicates, and duplicates of labeled rows come last.
-    """
-    A = neighbor_weights(points).sign()
-    unlabeled = np.flatnonzero(y < 0)
-    index = points.copies.index[unlabeled]
-    nodes, first, counts = np.unique(index, return_index=True, return_counts=True)
-    rows = unlabeled[first]
-    is_new = counts == points.copies.counts[nodes]  # no duplicate of the row has a label
-    uncertainty = (1 - confidence + unreached(points, y))[rows]
-    gain = uncertainty * (counts + A[nodes][:, nodes] @ (counts * uncertainty))
-    chosen = []
-    for _ in range(min(count, len(rows))):
-        best = np.where(is_new | ~is_new.any(), gain, -np.inf).argmax()
-        chosen.append(int(rows[best]))
-        near = A[[nodes[best]]]
-        gain[np.isin(nodes, (near + near @ A).indices)] /= 10
-        gain[best] = -np.inf
-        is_new[best] = False
-    return chosen
 
 
 def _is_credible(predicted: Labels, labels: Labels) -> bool:

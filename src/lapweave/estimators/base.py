@@ -18,16 +18,17 @@ from lapweave.core.method import Method
 from lapweave.core.option_checks import checked
 from lapweave.core.options import Options
 from lapweave.core.points import Points
+from lapweave.core.query import DEFAULT_ACQUISITION, ask
 from lapweave.data.featurizer import Featurizer
 from lapweave.estimators.answers import Answers
 from lapweave.estimators.featurizers import features_by, featurizer_of
 from lapweave.estimators.functions import MatrixLike, as_points
 from lapweave.estimators.inputs import FrameEncoder, features_of
-from lapweave.estimators.probabilities import margin_probabilities, typical_margin
 from lapweave.estimators.saving.container import require_replaceable
 from lapweave.estimators.saving.states import write_model
 from lapweave.estimators.subgraph import square_subgraph
 from lapweave.numerics.arrays import Array, Features, Labels, as_features
+from lapweave.numerics.margins import margin_probabilities, typical_margin
 
 
 def as_labels(y: ArrayLike) -> Array:
@@ -39,11 +40,15 @@ def as_labels(y: ArrayLike) -> Array:
     return column_or_1d(y, warn=True)
 
 
-def encode_classes(y: Array) -> tuple[Labels, Array]:
-    """Each row's class number, and two or more classes in the order that scikit-learn expects."""
+def number_classes(y: Array) -> tuple[Labels, list[Any]]:
     labels = y.astype(object)
     labels[~is_labeled(y)] = None
-    codes, names = encode_labels(labels.tolist(), key=None)
+    return encode_labels(labels.tolist(), key=None)
+
+
+def encode_classes(y: Array) -> tuple[Labels, Array]:
+    """Each row's class number, and two or more classes in the order that scikit-learn expects."""
+    codes, names = number_classes(y)
     if not names:
         raise InputError("no row is labeled: -1, None, NaN and blank all mean unlabeled")
     numbers_as_objects = y.dtype == object and not isinstance(names[0], str)
@@ -78,6 +83,18 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
 
     def _reusing(self, points: Points) -> Points:
         """These points, or equal ones from an earlier fit, with the work that is cached on them."""
+        return points
+
+    def _read(self, X: Any, graph: Any, method: Method | None, labels: int | None) -> Points:
+        """The rows to fit, which must be as many as the labels."""
+        if isinstance(X, Points):  # from `lapweave predict`, which reuses their neighbor search
+            points = self._reusing(X)
+        else:
+            if X is not None or graph is None:
+                X = _without_gaps(features_of(self, X, fit=True))
+            points = self._reusing(as_points(X, square_subgraph(graph), method))
+        if labels not in (None, n := len(points)):
+            raise InputError(f"inconsistent numbers of samples: {n} rows, {labels} labels")
         return points
 
     def _keep(self, fit: Fit, points: Points, y: Labels) -> None:
@@ -115,18 +132,13 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
             raise InputError("fit requires y to be passed, but the target y is None")
         name, options = self._method()
         method = Method.named(name)
-        if isinstance(X, Points):  # from `lapweave predict`, which reuses their neighbor search
-            points = X
-        else:
-            if X is not None or graph is None:
-                X = _without_gaps(features_of(self, X, fit=True))
-            points = self._reusing(as_points(X, square_subgraph(graph), method))
-        codes, self.classes_ = encode_classes(as_labels(y))
-        if (n := len(points)) != len(codes):
-            raise InputError(f"inconsistent numbers of samples: {n} rows, {len(codes)} labels")
+        y = as_labels(y)
+        points = self._read(X, graph, method, len(y))
+        codes, self.classes_ = encode_classes(y)
 
         (fit,) = method.fit(points, codes[None], checked(options, method.options))
         self.unreached_ = fill_unreached_rows(fit, points.features, codes)
+        self._fitted_to = points.features, points.edges, codes, fit.scores
         self._keep(fit, points, codes)
         self._extend = fit.extend
         width = 0 if points.features is None else points.features.shape[1]
@@ -135,6 +147,40 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         self._margin = typical_margin(fit.scores, codes)
         self.transduction_ = self.classes_[np.where(codes >= 0, codes, fit.scores.argmax(axis=1))]
         return self
+
+    def suggest(self, n: int = 10, *, acquisition: str = DEFAULT_ACQUISITION) -> Array:
+        """Choose the fitted rows to label next.
+
+        A model from `load_model` cannot, since its file holds only what new rows need.
+
+        Parameters
+        ----------
+        n : int, default=10
+            How many. If fewer rows are unlabeled, all of those are returned.
+        acquisition : str, default="default"
+            The rule that chooses: any that `lapweave list` shows.
+
+        Returns
+        -------
+        ndarray of int, of shape (n,)
+            The positions of unlabeled rows, the most useful first.
+
+        Examples
+        --------
+        >>> from lapweave import TransductiveClassifier
+        >>> X = [[0], [1], [2], [3], [4]]
+        >>> model = TransductiveClassifier(k=2).fit(X, [0, -1, -1, -1, 1])
+        >>> model.suggest(1).tolist()
+        [2]
+        """
+        check_is_fitted(self)
+        if not hasattr(self, "_fitted_to"):
+            raise InputError(
+                "a loaded model no longer has its unlabeled rows; use `lapweave.suggest(X, y)`"
+            )
+        features, edges, codes, scores = self._fitted_to
+        points = getattr(self, "_points", None) or Points(features, edges)
+        return ask(acquisition, points, codes, Fit(scores), n)
 
     def _require_features(self) -> None:
         check_is_fitted(self)

@@ -7,7 +7,9 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from lapweave.core.fit import Fit
 from lapweave.core.points import Points
+from lapweave.core.query import DEFAULT_ACQUISITION, ask
 from lapweave.estimators import advice
 from lapweave.estimators.answers import Answers
 from lapweave.estimators.auto import AutoClassifier
@@ -58,7 +60,7 @@ class Advice:
         return cls(
             advice.unreached(points, y),
             advice.suspects(points, y, model.unweighted(P), held_out),
-            advice.worth_labeling(points, y, P.max(axis=1), QUESTIONS),
+            ask(DEFAULT_ACQUISITION, points, y, Fit(model.unweighted(P)), QUESTIONS).tolist(),
         )
 
     def columns(self, classes: Sequence[str]) -> Columns:

@@ -1,0 +1,1 @@
+"""Acquisitions choose the rows to label next."""
