@@ -9,6 +9,7 @@ from traceback import extract_tb
 from lapweave._utils.locations import PACKAGE, SCRIPTS
 
 STDLIB = str(Path(os.__file__).parent)
+MAX_CHOICES = 60  # that a message lists: enough for all methods or datasets, but not for all rows
 
 
 class InputError(ValueError):
@@ -33,9 +34,16 @@ class MachineError(RuntimeError):
 
 
 def unknown(what: str, name: object, valid: Iterable[str]) -> str:
-    """Say that a name is unknown, and give the nearest valid one."""
-    nearest = get_close_matches(str(name).lower(), list(valid), n=1, cutoff=0)
-    return f"unknown {what} {name!r}" + (f"; did you mean {nearest[0]!r}?" if nearest else "")
+    """Say that a name is unknown, and give a valid one that is close to it, or else the choices."""
+    choices = sorted(set(valid))
+    by_lowercase = {choice.lower(): choice for choice in choices}
+    problem = f"unknown {what} {name!r}"
+    if close := get_close_matches(str(name).lower(), by_lowercase, n=1):
+        return f"{problem}; did you mean {by_lowercase[close[0]]!r}?"
+    if not choices:
+        return f"{problem}; there is none to choose from."
+    rest = f" and {len(choices) - MAX_CHOICES:,} more" if len(choices) > MAX_CHOICES else ""
+    return f"{problem}; the choices are {', '.join(map(repr, choices[:MAX_CHOICES]))}{rest}."
 
 
 def require_known(what: str, names: Iterable[str], valid: Collection[str]) -> None:
