@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 from project import Project
 
+from lapweave.core.namespaces import NAMESPACES
+
 
 @pytest.fixture
 def rng():
@@ -27,6 +29,15 @@ def mirror():
 def in_tmp(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture
+def own_registry():
+    """What the test registers is gone afterwards."""
+    before = {each for namespace in NAMESPACES for each in namespace.found.values()}
+    yield
+    for namespace in NAMESPACES:
+        namespace.found = {n: r for n, r in namespace.found.items() if r in before or r.is_built_in}
 
 
 def pytest_configure():

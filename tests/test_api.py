@@ -6,16 +6,14 @@ import inspect
 import pytest
 from api_page import HANDED_TO_PLUGINS, PUBLIC
 
-from lapweave.core import registry
-
 DOCUMENTED = PUBLIC | HANDED_TO_PLUGINS
 
 
+@pytest.mark.usefixtures("own_registry")
 @pytest.mark.parametrize("name", DOCUMENTED)
 def test_the_examples_in_docstrings_give_what_they_show(name, request, monkeypatch, tmp_path):
     reads_results = name.startswith("lapweave.load_")
     monkeypatch.chdir(request.getfixturevalue("finished").folder if reads_results else tmp_path)
-    monkeypatch.setattr(registry, "_parts", {n: registry.find(n) for n in registry.names()})
     runner = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS)
     for example in doctest.DocTestFinder().find(DOCUMENTED[name], name, globs={}):
         runner.run(example)

@@ -159,9 +159,7 @@ def test_the_fields_of_saved_classes_change_only_with_the_formats_version():
         assert [catalog.name_of(catalog.named(name, table), table) for name in table] == list(table)
 
 
-def test_what_cannot_be_saved_is_named_and_leaves_the_earlier_file(monkeypatch, in_tmp):
-    monkeypatch.setattr(registry, "_parts", {n: registry.find(n) for n in registry.names()})
-
+def test_what_cannot_be_saved_is_named_and_leaves_the_earlier_file(own_registry, in_tmp):
     @lapweave.learner("by_sign")
     def by_sign(graph, y):
         return lapweave.Fit(graph.X[:, :3], extend=lambda new: new[:, :3])

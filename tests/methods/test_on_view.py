@@ -5,18 +5,15 @@ import pytest
 from helpers import blobs, hide
 from project import ROOT
 
-from lapweave.core import registry
 from lapweave.core.method import Method
+from lapweave.core.plugins import load_plugins
 from lapweave.core.points import Points
 from lapweave.methods.learners._auto.views import Views
 
 
 @pytest.mark.parametrize("peer", ["poisson", "sk_logistic"])
-def test_a_peer_on_a_view_is_that_peer_on_the_views_features(peer, monkeypatch):
-    for name in registry.names():
-        registry.find(name)
-    monkeypatch.setattr(registry, "_parts", dict(registry._parts))
-    registry.load_plugins([str(ROOT / "workflow/plugins/on_view.py")])
+def test_a_peer_on_a_view_is_that_peer_on_the_views_features(peer, own_registry):
+    load_plugins([str(ROOT / "workflow/plugins/on_view.py")])
     X, truth = blobs(120, d=80, spread=4)
     Y = hide(truth, 2)[None]
     options = {"peer": peer, "view": "whitened", "k": 5}

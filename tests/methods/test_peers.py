@@ -8,8 +8,9 @@ from helpers import blobs, fit, hide, predict
 from scipy import sparse
 
 from lapweave.core.method import Method
+from lapweave.core.plugins import load_plugins
 from lapweave.core.points import Points
-from lapweave.core.registry import load_plugins, names, unregister
+from lapweave.core.registry import names, unregister
 
 PLUGIN = Path(__file__).parents[2] / "workflow" / "plugins" / "peers.py"
 ON_ANY_GRAPH = "amle dynamic nearest peikonal plaplace properly_weighted sparse volume_mbo wnll"

@@ -12,8 +12,9 @@ from sklearn.linear_model import Ridge
 from lapweave import build_matrix, regularizer, transduce
 from lapweave._utils.errors import InputError, MachineError
 from lapweave.core.graph import Graph
+from lapweave.core.plugins import load_plugins
 from lapweave.core.points import Points
-from lapweave.core.registry import find, load_plugins, names
+from lapweave.core.registry import find, names
 from lapweave.methods.regularizers._p_embedding import quotients
 from lapweave.methods.regularizers._power import power
 
@@ -231,9 +232,8 @@ def test_a_matrix_on_too_many_copies_is_refused_with_its_size(rng, monkeypatch):
 
 
 @pytest.fixture
-def plugin(monkeypatch):
+def plugin(own_registry):
     """Register a regularizer `mine` that changes `lap`'s matrix."""
-    monkeypatch.setattr("lapweave.core.registry._parts", {name: find(name) for name in names()})
     lap = find("lap").function
     return lambda change: regularizer("mine")(lambda X, neighbors: change(lap(X, neighbors)))
 

@@ -13,7 +13,7 @@ import pytest
 from project import Project, run, small_config
 
 from lapweave._utils.errors import InputError
-from lapweave.core.registry import load_plugins
+from lapweave.core.plugins import load_plugins
 from lapweave.pipeline.jobs.job import Job
 from lapweave.pipeline.plan import Plan
 

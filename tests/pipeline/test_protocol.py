@@ -13,7 +13,6 @@ from sklearn.semi_supervised import LabelSpreading
 
 from lapweave import learner, regularizer
 from lapweave._utils.errors import cause_of
-from lapweave.core import registry
 from lapweave.core.fit import Fit
 from lapweave.core.method import Method
 from lapweave.data.dataset import Dataset
@@ -138,14 +137,6 @@ def test_the_true_class_sizes_are_marked_however_they_are_asked_for(evaluate):
     assert plain.row["marks"] == "" and np.bincount(plain.predicted)[0] > 20
 
 
-@pytest.fixture
-def plugins(monkeypatch):
-    """What a test registers is forgotten after it."""
-    for name in registry.names():
-        registry.find(name)
-    monkeypatch.setattr(registry, "_parts", dict(registry._parts))
-
-
 @pytest.mark.parametrize(
     "asking",
     [
@@ -160,7 +151,7 @@ def test_groups_of_true_classes_are_marked_however_they_are_asked_for(evaluate, 
 
 
 @pytest.mark.parametrize("batched", [False, True])
-def test_a_plugin_is_handed_nothing_that_holds_a_hidden_label(evaluate, plugins, batched):
+def test_a_plugin_is_handed_nothing_that_holds_a_hidden_label(evaluate, own_registry, batched):
     splits, seen = draw_splits(DATA, 0, 3, None, "random"), []
 
     @learner("spy", batched=batched)
@@ -190,7 +181,7 @@ def test_a_plugin_is_handed_nothing_that_holds_a_hidden_label(evaluate, plugins,
         "weights.clear()",
     ],
 )
-def test_a_plugins_edits_reach_neither_the_scoring_nor_the_next_split(evaluate, plugins, edit):
+def test_a_plugins_edits_reach_neither_the_scoring_nor_the_next_split(evaluate, own_registry, edit):
     states = []
 
     @learner("vandal")
@@ -208,7 +199,7 @@ def test_a_plugins_edits_reach_neither_the_scoring_nor_the_next_split(evaluate, 
     np.testing.assert_array_equal(first.predicted, second.predicted)
 
 
-def test_a_regularizer_cannot_edit_the_neighbors_that_others_share(evaluate, plugins):
+def test_a_regularizer_cannot_edit_the_neighbors_that_others_share(evaluate, own_registry):
     @regularizer("vandal")
     def vandal(X, neighbors):
         neighbors.distances[:] = 0
@@ -217,7 +208,7 @@ def test_a_regularizer_cannot_edit_the_neighbors_that_others_share(evaluate, plu
     assert "read-only (test_protocol.py, line " in row["status"]
 
 
-def test_a_methods_notes_cannot_pass_for_its_scores(evaluate, plugins):
+def test_a_methods_notes_cannot_pass_for_its_scores(evaluate, own_registry):
     @learner("boaster", matrix="unused")
     def boaster(graph, y):
         return Fit(one_hot(y), notes={"unreached": 0, "macro_f1": 1.0})
@@ -227,7 +218,7 @@ def test_a_methods_notes_cannot_pass_for_its_scores(evaluate, plugins):
     assert "macro_f1" not in row and row["note:macro_f1"] == 1
 
 
-def test_a_plugin_can_declare_its_size_limit(evaluate, plugins):
+def test_a_plugin_can_declare_its_size_limit(evaluate, own_registry):
     learner("small", matrix="unused", max_points=50)(lambda graph, y: graph.X[:, :3])
     row = evaluate(DATA, draw_splits(DATA, 0, 1, None, "random"), "small").row
     assert row["status"] == "failed: small takes at most 50 points"
@@ -240,7 +231,7 @@ def test_one_label_per_class_is_not_shown_as_tuned(evaluate):
     assert "validation" not in row and "no class has two labels" in row["untuned"]
 
 
-def test_a_setting_whose_failure_may_pass_does_not_just_lose(evaluate, plugins):
+def test_a_setting_whose_failure_may_pass_does_not_just_lose(evaluate, own_registry):
     @learner("flaky", matrix="unused")
     def flaky(graph, y, *, knob: int = 0):
         if knob:

@@ -1,7 +1,7 @@
 import numpy as np
 
 from lapweave._utils.progress import progress
-from lapweave.core.registry import load_plugins
+from lapweave.core.plugins import load_plugins
 from lapweave.pipeline.jobs.evaluation import Evaluation
 from lapweave.pipeline.jobs.finished_cells import FinishedCells
 from lapweave.pipeline.jobs.job import running

@@ -1,6 +1,7 @@
 from lapweave._utils.progress import progress
 from lapweave.core.graph import Graph
-from lapweave.core.registry import find, load_plugins
+from lapweave.core.plugins import load_plugins
+from lapweave.core.registry import find
 from lapweave.pipeline.jobs.building import built, copied
 from lapweave.pipeline.jobs.job import running
 from lapweave.pipeline.jobs.relatives import relatives_of

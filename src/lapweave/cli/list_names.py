@@ -11,7 +11,8 @@ def list_names(config: ConfigFile = DEFAULT_CONFIG) -> None:
     from lapweave.config.validation import validated
     from lapweave.config.yaml_files import read_settings
     from lapweave.core.graph import GRAPH_OPTIONS
-    from lapweave.core.registry import find, load_plugins, names
+    from lapweave.core.plugins import load_plugins
+    from lapweave.core.registry import find, names
     from lapweave.data.catalog.entries import catalog
 
     if config != DEFAULT_CONFIG or config.exists():

@@ -12,9 +12,10 @@ from scipy import sparse
 
 from lapweave._utils.caching import remember
 from lapweave._utils.memory import require_memory
+from lapweave.core.namespaces import keyword_options
 from lapweave.core.options import Count, Notes, Options
 from lapweave.core.points import Points
-from lapweave.core.registry import Part, keyword_options
+from lapweave.core.registry import Part
 from lapweave.numerics.arrays import Features, Matrix, as_matrix, read_only
 from lapweave.numerics.copies import Copies, expand_to_copies
 from lapweave.numerics.definiteness import require_regularizer

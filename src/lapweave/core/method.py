@@ -78,6 +78,10 @@ class Method:
         values = asked if isinstance(asked, list) else [asked]
         return self.learner.takes_class_sizes and "oracle" in values
 
+    def gives_probabilities(self, options: Options) -> bool:
+        declared = self.learner.gives_probabilities
+        return declared(**only(options, self.learner.options)) if callable(declared) else declared
+
     def graph(self, points: Points, options: Options) -> Graph:
         return Graph.of(points, self.regularizer, only(options, self.graph_options))
 

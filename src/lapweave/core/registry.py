@@ -1,22 +1,13 @@
 """The parts of methods, and the acquisitions: each a decorated function in a file of its name."""
 
 import inspect
-import sys
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cache, cached_property
-from importlib import import_module
+from dataclasses import dataclass
+from functools import cached_property
 from math import inf
-from pathlib import Path
-from types import ModuleType
-from typing import Any, Literal, TypedDict, TypeVar, Unpack
+from typing import Any, Literal, TypedDict, Unpack
 
-from lapweave._utils.errors import InputError, cause_of, unknown
-from lapweave._utils.locations import PACKAGE
-
-F = TypeVar("F", bound=Callable[..., Any])
-Kind = Literal["regularizer", "modifier", "learner", "acquisition"]
-FOLDERS = ("regularizers", "modifiers", "learners", "baselines")
+from lapweave.core.namespaces import NAMESPACES, F, Namespace, Registered, keyword_options
 
 
 class Facts(TypedDict, total=False):
@@ -42,14 +33,9 @@ class Facts(TypedDict, total=False):
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
-    """A registered function, with the keywords that its decorator was given."""
+class Part(Registered):
+    """A part of a method, or an acquisition."""
 
-    name: str
-    kind: Kind
-    function: Callable[..., Any]
-    source: str
-    plugin: str | None = None  # the config's file that registered it
     dense_up_to: float = 0
     bytes_per_point: int = 0
     max_points: float = inf
@@ -61,6 +47,7 @@ class Part:
     matrix: Literal["needed", "optional", "unused"] = "unused"
     batched: bool = False
     takes_class_sizes: bool = False
+    gives_probabilities: bool | Callable[..., bool] = False  # or a function of its options
     validate: Callable[..., Any] | None = None
     options_of: Callable[..., Any] | None = None
 
@@ -68,17 +55,11 @@ class Part:
     def options(self) -> dict[str, inspect.Parameter]:
         return keyword_options(self.options_of or self.function)
 
-    @property
-    def is_built_in(self) -> bool:
-        return self.name in _built_in(self.kind == "acquisition")
 
-    @property
-    def summary(self) -> str:
-        return (inspect.getdoc(self.function) or "").split("\n\n")[0].replace("\n", " ")
-
-
-_parts: dict[str, Part] = {}
-_acquisitions: dict[str, Part] = {}  # apart, since they are no part of a method's name
+METHODS = Namespace("method", Part, ("regularizers", "modifiers", "learners", "baselines"))
+ACQUISITIONS = Namespace("acquisition", Part, ("acquisitions",))
+names, find = METHODS.names, METHODS.find
+acquisition_names, find_acquisition = ACQUISITIONS.names, ACQUISITIONS.find
 
 
 def regularizer(
@@ -125,7 +106,7 @@ def regularizer(
     >>> unregister("unweighted")
     """
     own = {"takes_graph": takes_graph, "weight_options": weight_options}
-    return _registering(name, "regularizer", **own, **facts)
+    return METHODS.registering(name, "regularizer", **own, **facts)
 
 
 def modifier(
@@ -165,7 +146,7 @@ def modifier(
     >>> unregister("squared")
     """
     own = {"takes_pairs": takes_pairs, "builds_matrices": builds_matrices}
-    return _registering(name, "modifier", **own, **facts)
+    return METHODS.registering(name, "modifier", **own, **facts)
 
 
 def learner(
@@ -174,6 +155,7 @@ def learner(
     matrix: Literal["needed", "optional", "unused"] = "needed",
     batched: bool = False,
     takes_class_sizes: bool = False,
+    gives_probabilities: bool = False,
     validate: Callable[..., Any] | None = None,
     options_of: Callable[..., Any] | None = None,
     **facts: Unpack[Facts],
@@ -195,6 +177,9 @@ def learner(
     takes_class_sizes : bool, default False
         Whether its option `class_sizes` is that of `poisson_mbo`. Given numbers and "oracle" then
         arrive as a list with a number for each class in `y`.
+    gives_probabilities : bool, default False
+        Whether its scores are meant as class probabilities. Metrics such as `log_loss` then judge
+        them as they are, and do not calibrate them first.
     validate : callable, optional
         `validate(graph, y, settings)` gives each setting's out-of-sample scores on the labeled
         points, if there is a faster way than cross-validation. It may return None to decline.
@@ -222,7 +207,8 @@ def learner(
     >>> unregister("one_step")
     """
     own = {"matrix": matrix, "batched": batched, "validate": validate, "options_of": options_of}
-    return _registering(name, "learner", takes_class_sizes=takes_class_sizes, **own, **facts)
+    own |= {"takes_class_sizes": takes_class_sizes, "gives_probabilities": gives_probabilities}
+    return METHODS.registering(name, "learner", **own, **facts)
 
 
 def acquisition(name: str, **facts: Unpack[Facts]) -> Callable[[F], F]:
@@ -254,92 +240,11 @@ def acquisition(name: str, **facts: Unpack[Facts]) -> Callable[[F], F]:
     >>> from lapweave.core.registry import unregister
     >>> unregister("largest")
     """
-    return _registering(name, "acquisition", **facts)
-
-
-def _registering(name: str, kind: Kind, **facts: Any) -> Callable[[F], F]:
-    def register(function: F) -> F:
-        source = inspect.unwrap(function).__code__.co_filename
-        if not name.isidentifier():
-            raise InputError(f"a method's name must be letters, digits and _; got {name!r}")
-        built_in = _built_in(kind == "acquisition").get(name)
-        if built_in not in (None, function.__module__):
-            raise InputError(f"{source} names {_called(kind)} {name!r}, which lapweave already has")
-        registered = _acquisitions if kind == "acquisition" else _parts
-        registered[name] = Part(name, kind, function, source, **facts)
-        return function
-
-    return register
-
-
-def _called(kind: Kind) -> str:
-    return "an acquisition" if kind == "acquisition" else "a method"
-
-
-def keyword_options(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
-    parameters = inspect.signature(function, eval_str=True).parameters
-    return {name: p for name, p in parameters.items() if p.kind is p.KEYWORD_ONLY}
-
-
-@cache
-def _built_in(acquisitions: bool = False) -> dict[str, str]:
-    folders = ("acquisitions",) if acquisitions else FOLDERS
-    files = (file for folder in folders for file in (PACKAGE / "methods" / folder).glob("[!_]*.py"))
-    return {file.stem: f"lapweave.methods.{file.parent.name}.{file.stem}" for file in sorted(files)}
-
-
-def names() -> list[str]:
-    return list(_built_in() | _parts)
-
-
-def find(name: str) -> Part:
-    if name not in _parts and name in (built_in := _built_in()):
-        import_module(built_in[name])
-    if name not in _parts:
-        raise InputError(unknown("method", name, names()))
-    return _parts[name]
-
-
-def acquisition_names() -> list[str]:
-    return list(_built_in(acquisitions=True) | _acquisitions)
-
-
-def find_acquisition(name: str) -> Part:
-    if name not in _acquisitions and name in (built_in := _built_in(acquisitions=True)):
-        import_module(built_in[name])
-    if name not in _acquisitions:
-        raise InputError(unknown("acquisition", name, acquisition_names()))
-    return _acquisitions[name]
+    return ACQUISITIONS.registering(name, **facts)
 
 
 def unregister(name: str) -> None:
-    """Remove a part that a plugin or an example registered."""
-    del (_parts if name in _parts else _acquisitions)[name]
-
-
-def load_plugins(paths: list[str]) -> None:
-    """Run users' files, which register their parts."""
-    sources: dict[str, str] = {}
-    for path in paths:
-        before = {*_parts.values(), *_acquisitions.values()}
-        _run(Path(path))
-        for registered in _parts, _acquisitions:
-            for name, part in registered.items():
-                if part in before or part.is_built_in:
-                    continue
-                called = f"{_called(part.kind)} {name!r}"
-                if sources.setdefault(called, part.source) != part.source:
-                    raise InputError(f"{sources[called]} and {path} both name {called}")
-                registered[name] = replace(part, plugin=path)
-
-
-def _run(path: Path) -> None:
-    if not path.is_file():
-        raise InputError(f"the plugin {path} does not exist")
-    module = ModuleType(f"lapweave_plugin_{path.stem}")
-    module.__file__, sys.modules[module.__name__] = str(path.resolve()), module
-    sys.path.append(str(path.resolve().parent))  # for the helper files beside it
-    try:
-        exec(compile(path.read_bytes(), module.__file__, "exec"), vars(module))
-    except (Exception, SystemExit) as error:
-        raise InputError(f"the plugin {path} failed: {cause_of(error)}") from error
+    """Remove what a plugin or an example registered under this name, of whatever kind."""
+    for namespace in NAMESPACES:
+        if name in namespace.found and not namespace.found[name].is_built_in:
+            del namespace.found[name]

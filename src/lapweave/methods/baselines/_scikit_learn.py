@@ -46,9 +46,12 @@ def as_learner(path: str) -> Part:
         except ValueError as error:  # scikit-learn's way of refusing options or data
             raise InputError(f"{type(error).__name__}: {error}") from error
 
+    def has_probabilities(**options: Any) -> bool:
+        return hasattr(estimator(**options), "predict_proba")
+
     options = [p.replace(kind=p.KEYWORD_ONLY, annotation=p.empty) for p in parameters.values()]
     fit.__signature__ = inspect.Signature(options)  # type: ignore[attr-defined]
-    return Part(path, "learner", fit, __file__)
+    return Part(path, "learner", fit, __file__, gives_probabilities=has_probabilities)
 
 
 def with_small_indices(X: Features) -> Features:

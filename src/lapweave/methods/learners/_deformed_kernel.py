@@ -20,9 +20,10 @@ from lapweave._utils.errors import InputError
 from lapweave._utils.memory import require_memory
 from lapweave.core.fit import Fit
 from lapweave.core.graph import Graph
+from lapweave.core.namespaces import F
 from lapweave.core.options import Count, NonNegative, Notes, Options, Positive
 from lapweave.core.points import Points
-from lapweave.core.registry import F, Facts, learner
+from lapweave.core.registry import Facts, learner
 from lapweave.methods.learners import _kernel_coordinates as kernels
 from lapweave.numerics.arrays import Array, Labels, blocks, one_hot
 from lapweave.numerics.distances import squared_norms

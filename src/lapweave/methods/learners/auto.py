@@ -8,6 +8,7 @@ from lapweave.numerics.arrays import Labels
 @learner(
     "auto",
     matrix="unused",
+    gives_probabilities=True,
     records=("estimated_accuracy", "accuracy_low", "accuracy_high"),
     dense_up_to=8000,
     bytes_per_point=50_000,

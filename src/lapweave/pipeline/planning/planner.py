@@ -15,7 +15,8 @@ from lapweave.config.formatting import as_text
 from lapweave.config.schema import Config, Experiment
 from lapweave.config.validation import at, resolved_dataset, validated
 from lapweave.core.method import only
-from lapweave.core.registry import Part, load_plugins
+from lapweave.core.plugins import load_plugins
+from lapweave.core.registry import Part
 from lapweave.data.catalog.entries import entry
 from lapweave.numerics.neighbors.search import DEFAULT_K
 from lapweave.pipeline import recipes
