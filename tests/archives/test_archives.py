@@ -35,7 +35,7 @@ def unpacked(inside_project):
     """A zip's files, of an experiment that has every kind of table."""
     folder = Path("results/e")
     results = Results.read(folder)
-    results.experiment.claims = [Claim(method="tcpa", above=0.1)]
+    results.experiment.claims = [Claim(method="tcpa", above=-1)]  # three splits decide this
     results.experiment.published = {"lap": {"own": 12.5}}
     write_tables(results, folder)
     pack(Path("a.zip"), None, False, False)
@@ -174,7 +174,7 @@ def test_committed_archives_open_whole_and_their_tables_follow_from_their_scores
     [
         ("summary.csv", r",0\.\d{3}", ",0.123"),
         ("summary.csv", r"own,lap,.*\n", ""),
-        ("comparisons.csv", r",[\d.]+\n", ",0.00123\n"),
+        ("comparisons.csv", r",[\d.]+,,,\n", ",0.00123,,,\n"),
         ("ranks.csv", r"(lap|tcpa),[\d.]+", r"\1,0.5"),
         ("verdicts.csv", "holds", "fails"),
         ("published.csv", "12.5", "92.5"),

@@ -8,7 +8,7 @@ from scipy import stats
 from lapweave.config.figures import Figure
 from lapweave.config.schema import Config
 from lapweave.report.claims import verdicts
-from lapweave.report.comparisons import Comparison, compare_methods, rank_table
+from lapweave.report.comparisons import Comparison, compare_methods, comparison_table, rank_table
 from lapweave.report.figures.curves import curves as curves_figure
 from lapweave.report.figures.figure_data import FigureData
 from lapweave.report.figures.style import method_styles
@@ -22,9 +22,8 @@ from lapweave.report.statistics import (
     estimate,
     friedman_p,
     holm,
-    range_of_means,
 )
-from lapweave.report.summary import published_table
+from lapweave.report.summary import published_table, summary_table
 from lapweave.report.tables import caption, score_tables
 
 CURVES = {"good": [0.8, 0.9, 0.85], "twin": [0.8, 0.9, 0.85], "flat": [0.7, 0.7, 0.7]}
@@ -130,9 +129,9 @@ def test_the_best_method_and_those_not_told_from_it_are_bold():
     ("claim", "verdict"),
     [
         ({"beats": ["flat"]}, "holds"),
-        ({"beats": ["flat", "twin"]}, "undecided"),
+        ({"beats": ["flat", "twin"]}, "negligible"),
         ({"method": ["flat"], "beats": ["good"]}, "fails"),
-        ({"beats": ["good"]}, "fails"),
+        ({"beats": ["good"]}, "negligible"),
         ({"alike": ["twin"]}, "holds"),
         ({"alike": ["flat"]}, "fails"),
         ({"method": ["flat"], "steadier_than": ["good"]}, "holds"),
@@ -147,6 +146,8 @@ def test_the_best_method_and_those_not_told_from_it_are_bold():
         ({"above": 0.5}, "holds"),
         ({"below": 0.5}, "fails"),
         ({"beats": ["flat"], "within": [7, 9]}, "undecided"),
+        ({"steady": True, "within": [1, 1]}, "undecided"),
+        ({"peaks_at": 3, "within": [1, 2]}, "undecided"),
     ],
 )
 def test_claims_get_the_verdicts_that_the_scores_support(claim, verdict):
@@ -160,14 +161,53 @@ def test_a_verdict_gives_its_effect_and_interval():
     assert 0.145 < row.low < row.effect < row.high < 0.155
 
 
-@pytest.mark.parametrize("values", [5, 10, 20])
-@pytest.mark.parametrize("true_range", [0, 0.01])
-def test_the_interval_of_a_curves_range_covers_it_95_times_in_100(values, true_range, rng):
-    curve = np.linspace(0, true_range, values)
-    spread = rng.uniform(0.005, 0.02, values)
-    trials = curve + rng.normal(0, 0.05, (500, 10, 1)) + rng.normal(0, spread, (500, 10, values))
-    found = [range_of_means(trial) for trial in trials]
-    assert np.mean([not (each.low <= true_range <= each.high) for each in found]) <= 0.05
+def test_a_claim_takes_the_worst_outcome_of_its_tests(rng):
+    noise = rng.normal(0, 0.002, 10)
+    rivals = {"worse": -0.1, "same": 0, "noisy": 50 * (noise - noise.mean()), "better": 0.1}
+    curves = {("d", name): 0.7 + lead + noise for name, lead in rivals.items()}
+    claims = [{"method": ["m"], "beats": list(rivals)[:count]} for count in range(1, 5)]
+    judged = verdicts(results_from(curves | {("d", "m"): np.full(10, 0.7)}, claims))
+    outcomes = ["holds", "negligible", "undecided", "fails"]
+    assert judged["outcome"].tail(4).tolist() == judged["verdict"].unique().tolist() == outcomes
+    assert (judged["repeats_needed"].notna() == (judged["verdict"] == "undecided")).all()
+
+
+@pytest.mark.parametrize("held_out", [0, 0.2])
+def test_every_table_has_the_plain_interval_and_the_corrected_one_beside_it(held_out):
+    results = results_of(
+        [{"method": ["flat"], "beats": ["good"], "within": [1, 1], "over": "k"}], held_out=held_out
+    )
+    scores = results.scores.query("value == '1'").pivot(index="repeat", columns="method")[
+        "accuracy"
+    ]
+    results.scores[["n_labeled", "unreached"]] = 0
+    summary = summary_table(results).rename(columns=lambda name: name.removeprefix("accuracy_"))
+    lead = scores["flat"] - scores["good"]
+    compared = comparison_table(results, compare_methods(results))
+    for table, samples in [(summary, scores["good"]), (compared, lead), (verdicts(results), lead)]:
+        row = table.iloc[0]
+        assert (row.low, row.high) == pytest.approx(
+            stats.ttest_1samp(samples, 0).confidence_interval()
+        )
+        widening = (row.corrected_high - row.corrected_low) / (row.high - row.low)
+        assert widening == pytest.approx(np.sqrt(1 + 10 / 4) if held_out else np.nan, nan_ok=True)
+
+
+def test_a_lower_loss_is_better_but_thresholds_and_trends_are_literal():
+    holding = [
+        {"method": ["flat"], "beats": ["good"]},
+        {"method": ["flat"], "beats": ["good"], "trend": "rising"},
+        {"method": ["good"], "peaks_at": 1},
+        {"method": ["good"], "trend": "rising"},
+        {"method": ["flat"], "below": 0.9},
+    ]
+    results = results_of([claim | {"over": "k"} for claim in holding])
+    results.scores = results.scores.rename(columns={"accuracy": "log_loss"})
+    results.manifest.metrics = ["log_loss"]
+    assert set(verdicts(results)["verdict"]) == {"holds"}
+    first = compare_methods(results)[0]
+    assert first.best_or_tied() == {"flat"} and (first.leads().mean >= 0).all()
+    assert rank_table(results)["method"][0] == "flat"
 
 
 def test_noise_does_not_make_a_flat_curve_unsteady(rng):
@@ -261,7 +301,8 @@ def test_the_easy_splits_alone_support_no_claim_and_no_published_difference():
     claims = [{"method": ["picky"], "above": 0.7}, {"method": ["picky"], "beats": ["honest"]}]
     results = with_picky(0, claims, published={"picky": {"d": 20}})
     judged = verdicts(results)
-    assert judged["verdict"].tolist() == ["undecided", "fails"] and (judged["splits"] == 4).all()
+    assert judged["verdict"].tolist() == ["undecided"] * 2 and (judged["splits"] == 4).all()
+    assert "failed" in judged["note"][0] and np.isnan(judged["repeats_needed"][0])
     assert published_table(results)["difference"].isna().all()
 
 

@@ -12,8 +12,8 @@ import pandas as pd
 from lapweave._utils.errors import InputError
 from lapweave._utils.spreadsheets import read_csv
 from lapweave.archives.differences import differences
-from lapweave.report.claims import RANGE
 from lapweave.report.comparisons import Comparison, compare_methods
+from lapweave.report.hypotheses import RANGE
 from lapweave.report.latex import latex
 from lapweave.report.results import CONDITION, TEXT_COLUMNS, Results
 from lapweave.report.statistics import STATISTICS_VERSION
@@ -28,7 +28,11 @@ OLD_P_TOLERANCE = 1e-3
 # either. Rounded tables are therefore computed twice, with the scores shifted up and down by this.
 SHIFTS = (2e-10, -2e-10)
 # The columns that version 1 of the statistics did not write.
-NEW_COLUMNS = {"ranks": {"failed"}, "published": {"failed"}, "verdicts": {"splits"}}
+NEW_COLUMNS = {
+    "ranks": {"failed"},
+    "published": {"failed"},
+    "verdicts": {"splits", "metric", "margin", "repeats_needed", "note"},
+}
 BOLD_AND_CAPTION = re.compile(r"\\textbf|[{}]|</?strong>|\\noindent\{\\small .*")
 
 
@@ -61,7 +65,8 @@ def mismatches(results: Results, folder: Path) -> Iterator[Mismatch]:
         candidates = _published_either_way(results) if name == "published" else [table]
         for file in files:
             yield from _compare_csv(results, file, candidates, is_old)
-    yield from _compare_score_tables(results, folder, comparisons, is_old and _has_gaps(results))
+    bold_may_differ = is_old and (_has_gaps(results) or any(c.overlap for c in comparisons))
+    yield from _compare_score_tables(results, folder, comparisons, bold_may_differ)
 
 
 def _files(folder: Path, name: str) -> list[Path]:
@@ -73,12 +78,22 @@ def _published_either_way(results: Results) -> list[pd.DataFrame]:
     return [published_table(replace(results, scores=scores)) for scores in shifted]
 
 
+def _with_corrected_intervals(table: pd.DataFrame) -> pd.DataFrame:
+    """The table as version 1 wrote it, with Nadeau and Bengio's numbers in place of the plain."""
+    corrected = table.filter(regex="corrected_(low|high|p)$")
+    renamed = corrected.rename(columns=lambda column: "".join(column.rsplit("corrected_", 1)))
+    plain = table.drop(columns=corrected.columns)
+    return plain.assign(**renamed.fillna(plain))
+
+
 def _compare_csv(
     results: Results, file: Path, candidates: list[pd.DataFrame], is_old: bool
 ) -> Iterator[Mismatch]:
     """An entry of the file is right if it matches that of any candidate."""
     name = file.name.partition(".")[0]
     saved = read_csv(file, TEXT_COLUMNS)
+    if is_old and not saved.columns.str.contains("corrected_low").any():
+        candidates = [_with_corrected_intervals(table) for table in candidates]
     required = set(candidates[0]).difference(NEW_COLUMNS.get(name, ()) if is_old else ())
     if not required <= set(saved) <= {*candidates[0], *TEXT_COLUMNS}:
         yield Mismatch(file.name, "it does not have the expected columns")
@@ -98,7 +113,9 @@ def _compare_csv(
             wrong &= saved[column].notna().to_numpy()
         if not wrong.any():
             continue
-        expected = wrong & (is_old and _changed_since_version_1(results, name, column, fresh))
+        expected = wrong & (
+            is_old and _changed_since_version_1(results, name, column, saved, fresh)
+        )
         for rows, is_expected in ((wrong & ~expected, False), (expected, True)):
             if rows.any():
                 row = rows.argmax()
@@ -112,7 +129,7 @@ def _printed(entry: object) -> str:
 
 
 def _changed_since_version_1(
-    results: Results, name: str, column: str, fresh: pd.DataFrame
+    results: Results, name: str, column: str, saved: pd.DataFrame, fresh: pd.DataFrame
 ) -> pd.Series | bool:
     """The rows of a column that version 1 of the statistics may have computed differently."""
     match name, column:
@@ -122,8 +139,17 @@ def _changed_since_version_1(
             return _has_gaps(results)
         case "published", "difference":
             return fresh["failed"] > 0
-        case "verdicts", "verdict" | "outcome" | "low" | "high":
+        case "comparisons", "p_holm":
+            return fresh["dataset"].map(results.overlap) > 0
+        case "verdicts", "low" | "high":
             return (fresh["against"] == RANGE) | _has_gaps(results)
+        case "verdicts", "verdict" | "outcome":
+            revised = (fresh["outcome"] == "negligible") | (fresh["note"] != "")
+            revised |= fresh["against"] == RANGE
+            revised |= (saved["outcome"] == "undecided") & fresh["dataset"].map(results.overlap).gt(
+                0
+            )
+            return revised.groupby(fresh["claim"]).transform("any") | _has_gaps(results)
     return False
 
 

@@ -4,9 +4,10 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from lapweave.config.formatting import as_position
 from lapweave.config.numbers import Names
 from lapweave.config.scope import Scope
-from lapweave.core.options import Share
+from lapweave.core.options import NonNegative
 
 ASSERTIONS = ("beats", "alike", "steadier_than", "steady", "peaks_at", "above", "below")
 
@@ -17,10 +18,11 @@ class Claim(Scope):
     text: str | None = Field(None, description="The claim in words.")
     method: Names = Field(description="The method, or methods, that it is about.")
     within: tuple[float, float] | None = Field(None, description="Use only this range of the axis.")
-    beats: Names | None = Field(None, description="The method scores higher than each of these.")
+    beats: Names | None = Field(None, description="The method scores better than each of these.")
     alike: Names | None = Field(None, description="Its score is within `margin` of theirs.")
     steadier_than: Names | None = Field(
-        None, description="Its score has a smaller standard deviation along the axis than theirs."
+        None,
+        description="Along the axis, its scores on a split have a smaller standard deviation.",
     )
     steady: bool | None = Field(
         None,
@@ -30,21 +32,33 @@ class Claim(Scope):
         None,
         description="How its score (with `beats`, its lead) changes between the axis's ends.",
     )
-    peaks_at: float | None = Field(None, description="It scores highest at this value of the axis.")
+    peaks_at: float | None = Field(None, description="It scores best at this value of the axis.")
     above: float | None = Field(None, description="It scores above this.")
     below: float | None = Field(None, description="It scores below this.")
-    margin: Share = Field(0.01, description="The largest difference that counts as none.")
+    margin: NonNegative = Field(
+        0.01,
+        description="The largest difference that counts as none, in the units of `scores.csv`. "
+        "A claimed gain within it is [negligible](results.md#verdicts).",
+    )
 
     @property
     def rivals(self) -> list[str]:
         return self.beats or self.alike or self.steadier_than or []
+
+    @property
+    def compares_values(self) -> bool:
+        """Whether it is about how scores differ along the axis."""
+        kinds = self.steadier_than, self.steady, self.peaks_at, self.trend
+        return any(kind is not None for kind in kinds)
+
+    def is_peak(self, value: str) -> bool:
+        return as_position(value) == self.peaks_at
 
     @model_validator(mode="after")
     def _says_one_thing(self) -> Self:
         said = [kind for kind in ASSERTIONS if getattr(self, kind) is not None]
         if len(said) > 1 or (said not in ([], ["beats"]) if self.trend else not said):
             raise ValueError(f"a claim needs exactly one of {', '.join(ASSERTIONS)}, or a trend")
-        needs_axis = self.steadier_than, self.steady, self.peaks_at, self.trend, self.within
-        if self.over is None and any(part is not None for part in needs_axis):
+        if self.over is None and (self.compares_values or self.within):
             raise ValueError("this claim needs an axis; name it with `over`")
         return self

@@ -1,125 +1,131 @@
-"""Verdicts on the claims in a config.
+"""verdicts.csv: the claims of a config, each split into a test per dataset, method and rival."""
 
-A claim is split into tests, one per dataset, method and rival. A test has an effect for each
-repeat, such as the difference of two methods' scores, and a range in which the claim says the mean
-effect lies. The confidence intervals of a claim's tests hold jointly (Bonferroni's correction).
-The claim holds if every interval lies inside its range, fails if any lies wholly outside, and is
-otherwise undecided.
-"""
-
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from lapweave.config.claims import ASSERTIONS, Claim
 from lapweave.config.formatting import as_position
-from lapweave.numerics.arrays import Array
+from lapweave.report.decisions import Outcome, Test, repeats_needed
+from lapweave.report.hypotheses import Hypothesis, against_rival, on_its_own
 from lapweave.report.results import CELL, CONDITION, Results, ordered
-from lapweave.report.statistics import LEVEL, ROUNDING, Estimate, estimate, range_of_means
+from lapweave.report.statistics import LEVEL
 
-RANGE = "its range"  # in the column `against`, for a claim of `steady`
-TEST_COLUMNS = ["dataset", "method", "against", "outcome", "effect", "low", "high", "splits"]
+SKIPPED = "skipped"
+COLUMNS = [
+    *("claim", "verdict", "dataset", "method", "against", "outcome", "effect", "low", "high"),
+    *("splits", "corrected_low", "corrected_high", "metric", "margin", "repeats_needed", "note"),
+]
 
 
 @dataclass(frozen=True)
-class Test:
-    """The hypothesis that the mean of `effects` lies between `floor` and `ceiling`."""
+class Untestable:
+    """A test that no number of repeats would decide."""
 
     against: str
-    effects: pd.Series | pd.DataFrame  # a row per repeat
-    floor: float = 0
-    ceiling: float = np.inf
-    estimator: Callable[[Array, float, float], Estimate] = estimate
-    decidable: bool = True
-
-    def outcome(self, found: Estimate) -> str:
-        floor, ceiling = self.floor + ROUNDING, self.ceiling - ROUNDING
-        if self.decidable and found.low > floor and found.high < ceiling:
-            return "holds"
-        if self.decidable and (found.high <= floor or found.low >= ceiling):
-            return "fails"
-        return "undecided"
+    note: str
+    outcome: str = str(Outcome.UNDECIDED)
 
 
 def verdicts(results: Results) -> pd.DataFrame:
-    """verdicts.csv: a row for each test of each claim."""
-    rows = []
-    for claim in results.experiment.claims:
-        tests = pd.DataFrame(_run_tests(results, claim), columns=TEST_COLUMNS)
-        seen = set(tests["outcome"])
-        verdict = "fails" if "fails" in seen else "holds" if seen == {"holds"} else "undecided"
-        rows += [(_in_words(claim), verdict, *test) for test in tests.itertuples(index=False)]
-    return pd.DataFrame(rows, columns=["claim", "verdict", *TEST_COLUMNS])
+    """A row for each test of each claim."""
+    rows = [row for claim in results.experiment.claims for row in _rows(results, claim)]
+    return pd.DataFrame(rows, columns=COLUMNS).astype({"repeats_needed": float})
 
 
-def _run_tests(results: Results, claim: Claim) -> Iterator[tuple[str | float, ...]]:
+def _rows(results: Results, claim: Claim) -> list[dict[str, object]]:
     metric = claim.metric or results.metric
-    rows = results.rows_in(claim).reindex(columns=[*CELL, metric])
-    if claim.within:
-        rows = rows[rows["value"].map(as_position).between(*claim.within)]
-    tests = [
-        (dataset, method, test)
-        for dataset in claim.datasets or results.manifest.datasets
-        for method in claim.method
-        for test in _tests(claim, method, rows[rows["dataset"] == dataset], metric)
-    ]
-    for dataset, method, test in tests:
-        effects = test.effects.dropna().to_numpy(float)
-        overlap = results.overlap(dataset) if len(effects) else 0
-        found = test.estimator(effects, overlap, LEVEL / len(tests))
-        names = (results.names.get(name, name) for name in (method, test.against))
-        numbers = map(float, (found.mean, found.low, found.high))
-        yield dataset, *names, test.outcome(found), *numbers, len(effects)
-
-
-def _curves(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
-    """A row per repeat and a column per value of the axis, without repeats that have a failure."""
-    if rows.empty:
-        return pd.DataFrame(columns=[""], dtype=float)
-    table = rows.groupby(["repeat", "value"])[metric].mean(skipna=False).unstack()
-    return table[ordered(table.columns)].dropna()
-
-
-def _tests(claim: Claim, method: str, rows: pd.DataFrame, metric: str) -> Iterator[Test]:
-    own_rows = rows[rows["method"] == method]
-    own = _curves(own_rows, metric)
-
-    def effect(curves: pd.DataFrame) -> pd.Series:
-        """Each curve's mean or, for a trend, its change in the claimed direction."""
-        if claim.trend is None:
-            return curves.mean(axis=1)
-        rise = curves.iloc[:, -1] - curves.iloc[:, 0]
-        return rise if claim.trend == "rising" else -rise
-
-    for rival in claim.rivals:
-        rival_rows = rows[rows["method"] == rival]
-        shared = (
-            own_rows[CONDITION].merge(rival_rows[CONDITION].drop_duplicates()).drop_duplicates()
-        )
-        ours, theirs = (_curves(side.merge(shared), metric) for side in (own_rows, rival_rows))
-        if claim.beats:
-            yield Test(rival, effect(ours - theirs))
-        elif claim.alike:
-            yield Test(rival, effect(ours - theirs), -claim.margin, claim.margin)
+    parts = list(_parts(results, claim, metric))
+    counted = sum(isinstance(p, Hypothesis) or p.outcome != SKIPPED for *_, p in parts)
+    rows, tests = [], []
+    for dataset, method, part in parts:
+        row: dict[str, object] = {"dataset": dataset, "method": results.names.get(method, method)}
+        row["against"] = results.names.get(part.against, part.against)
+        if isinstance(part, Untestable):
+            rows.append(row | {"outcome": part.outcome, "splits": 0, "note": part.note})
         else:
-            yield Test(rival, theirs.std(axis=1) - ours.std(axis=1))
-    if claim.trend and claim.beats is None:
-        yield Test(claim.trend, effect(own))
-    if claim.steady is not None:
-        floor, ceiling = (-np.inf, claim.margin) if claim.steady else (claim.margin, np.inf)
-        yield Test(RANGE, own, floor, ceiling, range_of_means)
-    if claim.peaks_at is not None:
-        peak = [value for value in own.columns if as_position(value) == claim.peaks_at]
-        for value in own.columns.drop(peak).tolist() or peak:
-            yield Test(f"{claim.over} = {value}", own[peak].mean(axis=1) - own[value])
-    # A threshold is a claim about all splits, and those that did not fail may be the easy ones.
-    complete = bool(own_rows[metric].notna().all())
-    if claim.above is not None:
-        yield Test(f"above {claim.above:g}", effect(own), claim.above, decidable=complete)
-    if claim.below is not None:
-        yield Test(f"below {claim.below:g}", effect(own), -np.inf, claim.below, decidable=complete)
+            # The claim's intervals hold jointly (Bonferroni's correction).
+            tests.append(Test(part, LEVEL / counted, results.distinct(dataset)))
+            rows.append(row | _findings(tests[-1], results.overlap(dataset)))
+
+    is_testable = 0 < len(tests) == counted
+    best_possible = Outcome.HOLDS if is_testable else Outcome.UNDECIDED
+    verdict = min([best_possible, *(test.outcome for test in tests)])
+    shared = {"claim": _in_words(claim), "verdict": str(verdict), "metric": metric}
+    needed = None
+    if is_testable and verdict == Outcome.UNDECIDED:
+        needed = repeats_needed(tests, results.scores["repeat"].nunique())
+    return [row | shared | {"margin": claim.margin, "repeats_needed": needed} for row in rows]
+
+
+def _findings(test: Test, overlap: float) -> dict[str, object]:
+    names = ["effect", "low", "high", "corrected_low", "corrected_high"]
+    numbers = np.r_[test.effect, test.interval, test.corrected_interval(overlap)]
+    found = {"outcome": str(test.outcome), "splits": test.count, "note": test.note}
+    return found | dict(zip(names, numbers, strict=True))
+
+
+def _parts(
+    results: Results, claim: Claim, metric: str
+) -> Iterator[tuple[str, str, Hypothesis | Untestable]]:
+    """The dataset, method and hypothesis of each of the claim's tests."""
+    in_scope = results.rows_in(claim).reindex(columns=[*CELL, metric])
+    if claim.within:
+        in_scope = in_scope[in_scope["value"].map(as_position).between(*claim.within)]
+    sign = results.describe(metric).sign
+    for dataset, method in product(claim.datasets or results.manifest.datasets, claim.method):
+        for rival in claim.rivals or [""]:
+            names = [method, rival] if rival else [method]
+            rows = in_scope[in_scope["dataset"] == dataset]
+            curves = _curves([rows[rows["method"] == name] for name in names], metric)
+            found: list[Hypothesis | Untestable]
+            if curves[0].empty and (skipped := _skipped(results, dataset, names)):
+                found = [Untestable(rival, f"{skipped[0]} does not apply here", SKIPPED)]
+            else:
+                found = _hypotheses(claim, rival, curves, sign)
+            yield from ((dataset, method, part) for part in found)
+
+
+def _skipped(results: Results, dataset: str, methods: list[str]) -> list[str]:
+    rows = results.scores[results.scores["status"].str.startswith(SKIPPED)]
+    return sorted(set(rows.loc[rows["dataset"] == dataset, "method"]) & set(methods))
+
+
+def _curves(by_method: list[pd.DataFrame], metric: str) -> list[pd.DataFrame]:
+    """For each method, a row per repeat and a column per value, in the settings that all have."""
+    keys = [*CONDITION, "repeat"]
+    shared = by_method[0][keys].merge(by_method[-1][keys])
+    means = (
+        rows.merge(shared).groupby(["repeat", "value"])[metric].mean(skipna=False)
+        for rows in by_method
+    )
+    return [each.unstack().reindex(columns=ordered(shared["value"])) for each in means]
+
+
+def _hypotheses(
+    claim: Claim, rival: str, curves: list[pd.DataFrame], sign: int
+) -> list[Hypothesis | Untestable]:
+    """The hypotheses on one method and perhaps a rival, over the repeats that have no failure."""
+    scores = np.array([each.to_numpy(float) for each in curves])
+    values = list(curves[0].columns)
+    is_whole = np.isfinite(scores).all(axis=(0, 2))
+    if not is_whole.any():
+        return [Untestable(rival, "no split has all the scores")]
+    if claim.compares_values and len(values) < 2:
+        return [Untestable(rival, "it needs two values of the axis")]
+    if claim.peaks_at is not None and not any(map(claim.is_peak, values)):
+        return [Untestable(rival, "there is no score at the claimed peak")]
+    own, other = scores[0, is_whole], scores[-1, is_whole]
+    if rival:
+        return [against_rival(claim, rival, own, other, sign)]
+    return [
+        # A threshold is about all splits, and those that did not fail may be the easy ones.
+        each if each.paired or is_whole.all() else replace(each, decidable=False)
+        for each in on_its_own(claim, own, values, sign)
+    ]
 
 
 def _in_words(claim: Claim) -> str:

@@ -11,7 +11,7 @@ from lapweave.numerics.arrays import Array
 from lapweave.report import statistics
 from lapweave.report.ranking import ranks_on_shared_splits
 from lapweave.report.results import CONDITION, Results, by_repeat
-from lapweave.report.statistics import LEVEL, Estimate, estimate
+from lapweave.report.statistics import LEVEL, Estimate, corrected_estimate, estimate
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,9 @@ class Comparison:
     labeled: str
     methods: list[str]
     samples: Array  # a row per split and a column per method; NaN is a failed cell
-    overlap: float
+    overlap: float  # held-out points per training point
+    distinct: float = np.inf  # different held-out sets among the splits
+    sign: int = 1  # -1 if lower scores are better
 
     @cached_property
     def means(self) -> Array:
@@ -37,42 +39,47 @@ class Comparison:
 
     @cached_property
     def ranks(self) -> Array:
-        return ranks_on_shared_splits(self.samples)
+        return ranks_on_shared_splits(self.sign * self.samples)
 
     @cached_property
     def pairs(self) -> tuple[Array, ...]:
         """The first and the second method's column, for each pair of methods."""
         return np.triu_indices(len(self.methods), 1)
 
-    @cached_property
-    def differences(self) -> Estimate:
-        """A paired t-test for each of the `pairs`."""
+    def differences(self, corrected: bool = False) -> Estimate:
+        """A paired t-test for each of the `pairs`: plain, or corrected as by Nadeau and Bengio."""
         first, second = self.pairs
-        return estimate(self.samples[:, first] - self.samples[:, second], self.overlap)
+        return self._estimate(self.samples[:, first] - self.samples[:, second], LEVEL, corrected)
+
+    def _estimate(self, differences: Array, level: float, corrected: bool) -> Estimate:
+        if corrected:
+            return corrected_estimate(differences, self.overlap, level, self.distinct)
+        return estimate(differences, 0, level, self.distinct)
 
     @cached_property
     def p_holm(self) -> Array:
         """The tests' p-values after Holm's correction, as a symmetric matrix."""
         adjusted = np.full((len(self.methods),) * 2, np.nan)
-        adjusted[self.pairs] = adjusted[self.pairs[::-1]] = statistics.holm(self.differences.p)
+        adjusted[self.pairs] = adjusted[self.pairs[::-1]] = statistics.holm(self.differences().p)
         return adjusted
 
     @property
     def best(self) -> int:
         return int(self.ranks.argmin())
 
-    def leads(self) -> Estimate:
+    def leads(self, corrected: bool = False) -> Estimate:
         """How far the best method is ahead of each method.
 
         The best is chosen from the same scores, so the intervals are widened to hold jointly over
         all pairs (Bonferroni's correction).
         """
-        tested = max(1, np.sum(~np.isnan(self.differences.p)))
-        return estimate(self.samples[:, [self.best]] - self.samples, self.overlap, LEVEL / tested)
+        tested = max(1, np.sum(~np.isnan(self.differences().p)))
+        leads = self.sign * (self.samples[:, [self.best]] - self.samples)
+        return self._estimate(leads, LEVEL / tested, corrected)
 
-    def leads_over_others(self) -> Iterator[tuple[int, Estimate]]:
+    def leads_over_others(self, corrected: bool = False) -> Iterator[tuple[int, Estimate]]:
         """`leads` by column, for each other method that shares a split with the best."""
-        for other, lead in enumerate(map(Estimate._make, zip(*self.leads(), strict=True))):
+        for other, lead in enumerate(map(Estimate._make, zip(*self.leads(corrected), strict=True))):
             if other != self.best and not np.isnan(lead.mean):
                 yield other, lead
 
@@ -95,9 +102,9 @@ def compare_methods(results: Results) -> list[Comparison]:
     for (dataset, sweep, value, labeled), rows in results.aligned.groupby(CONDITION, sort=False):
         column, methods = pd.factorize(rows["method"], sort=True)
         samples = by_repeat(rows, column, results.metric)
-        overlap = results.overlap(dataset)
+        design = results.overlap(dataset), results.distinct(dataset), results.describe().sign
         comparisons.append(
-            Comparison(dataset, sweep, value, labeled, list(methods), samples, overlap)
+            Comparison(dataset, sweep, value, labeled, list(methods), samples, *design)
         )
     return comparisons
 
@@ -108,16 +115,19 @@ def comparison_table(results: Results, comparisons: list[Comparison]) -> pd.Data
     for each in comparisons:
         condition = each.dataset, each.sweep, each.value, each.labeled
         names = np.array([results.names[method] for method in each.methods], object)
-        columns = (*names[np.array(each.pairs)], *each.differences, each.p_holm[each.pairs])
+        plain, wide = each.differences(), each.differences(corrected=True)
+        columns = [*names[np.array(each.pairs)], *plain, each.p_holm[each.pairs]]
+        columns += [wide.low, wide.high, wide.p]
         rows += [(*condition, *row) for row in zip(*columns, strict=True)]
     header = [*CONDITION, "method", "other", "difference", "low", "high", "p", "p_holm"]
-    return pd.DataFrame(rows, columns=header)
+    return pd.DataFrame(rows, columns=[*header, "corrected_low", "corrected_high", "corrected_p"])
 
 
-def ranks_on_dataset(rows: pd.DataFrame, metric: str) -> pd.Series:
+def ranks_on_dataset(results: Results, rows: pd.DataFrame) -> pd.Series:
     """Each method's rank over these rows, which are of one dataset."""
-    scores = rows.pivot(index=[*CONDITION, "repeat"], columns="method", values=metric)
-    return pd.Series(ranks_on_shared_splits(scores.to_numpy(float)), scores.columns)
+    scores = rows.pivot(index=[*CONDITION, "repeat"], columns="method", values=results.metric)
+    oriented = results.describe().sign * scores.to_numpy(float)
+    return pd.Series(ranks_on_shared_splits(oriented), scores.columns)
 
 
 def mean_ranks(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
@@ -125,7 +135,7 @@ def mean_ranks(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
     metric = results.metric
     count = rows["dataset"].nunique()
     rows = rows[rows.groupby("method")["dataset"].transform("nunique") == count]
-    ranks = pd.DataFrame([ranks_on_dataset(part, metric) for _, part in rows.groupby("dataset")])
+    ranks = pd.DataFrame([ranks_on_dataset(results, part) for _, part in rows.groupby("dataset")])
     table = ranks.mean().sort_values(kind="stable").to_frame("mean_rank")
     means = rows.groupby(["method", "dataset"])[metric].mean().groupby("method").mean(skipna=False)
     table[metric] = means.reindex(table.index)

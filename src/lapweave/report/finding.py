@@ -26,7 +26,7 @@ def finding(results: Results, comparisons: list[Comparison]) -> list[str]:
 def _best(results: Results, dataset: str, comparisons: list[Comparison]) -> Iterator[str]:
     rows = results.aligned[results.aligned["dataset"] == dataset]
     wins = Counter(method for each in comparisons for method in each.best_or_tied())
-    ranks = ranks_on_dataset(rows, results.metric)
+    ranks = ranks_on_dataset(results, rows)
     means = rows.groupby("method")[results.metric].mean()
     failing = set(rows.loc[rows["status"] != "ok", "method"])
     order = sorted(ranks.index, key=lambda method: (-wins[method], ranks[method]))

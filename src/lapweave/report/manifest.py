@@ -47,6 +47,7 @@ class DatasetRecord(BaseModel, defer_build=True):
     fingerprint: str
     held_out: float  # the share of the points that are kept out of the graph
     splits: list[str]  # a digest for each repeat
+    held_out_sets: int | None = None  # how many different ones there are, if some recur
 
 
 class Manifest(VersionedFile):

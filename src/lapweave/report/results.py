@@ -56,6 +56,10 @@ class Results:
         share = self.manifest.datasets[dataset].held_out
         return share / (1 - share)
 
+    def distinct(self, dataset: str) -> float:
+        """The number of different held-out sets among the splits, or infinity if none recurs."""
+        return self.manifest.datasets[dataset].held_out_sets or np.inf
+
     @cached_property
     def names(self) -> dict[str, str]:
         """Each method's display name, which says if it saw hidden labels, as in "lap (oracle)"."""

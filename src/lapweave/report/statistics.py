@@ -1,9 +1,9 @@
 """Confidence intervals and tests over repeated splits.
 
-They account for the random choice of labeled points on this data, and say nothing of other data.
-Where points are held out, the repeats' training and test sets overlap, so the variance is corrected
-as by Nadeau and Bengio (2003), "Inference for the generalization error". In that correction,
-`overlap` is the number of held-out points per training point.
+Given the data, the splits are drawn independently. So Student's plain interval covers the mean over
+all splits of this data, and it says nothing of other data. Where points are held out, the
+correction of Nadeau and Bengio (2003), "Inference for the generalization error", widens it to allow
+for another sample of points as well.
 """
 
 from functools import cache
@@ -16,7 +16,7 @@ from lapweave.numerics.arrays import Array
 
 # Raise this whenever the same scores would give different tables, and record in
 # archives/consistency.py which entries of older tables may differ.
-STATISTICS_VERSION = 2
+STATISTICS_VERSION = 3
 LEVEL = 0.05  # of significance
 ROUNDING = 1e-9  # smaller differences in a score count as none
 
@@ -30,33 +30,38 @@ class Estimate(NamedTuple):
     p: Array  # two-sided, against a mean of zero
 
 
-def estimate(samples: Array, overlap: float | Array = 0.0, level: float = LEVEL) -> Estimate:
-    """The mean over the first axis, skipping NaN, with Student's t-interval and t-test."""
+def estimate(
+    samples: Array,
+    overlap: float | Array = 0.0,
+    level: float = LEVEL,
+    distinct: float | Array = np.inf,
+) -> Estimate:
+    """The mean over the first axis, skipping NaN, with Student's t-interval and t-test.
+
+    `overlap` is the number of held-out points per training point, for Nadeau and Bengio's
+    correction. `distinct` is the number of different held-out sets among the splits.
+    """
     count = np.sum(~np.isnan(samples), axis=0)
+    freedom = degrees_of_freedom(count, distinct)
     with np.errstate(divide="ignore", invalid="ignore"):
         mean = np.nansum(samples, axis=0) / count
         variance = np.nansum((samples - mean) ** 2, axis=0) / (count - 1)
         error = np.sqrt(variance * (1 / count + overlap))
-        half = special.stdtrit(count - 1, 1 - level / 2) * error
+        half = special.stdtrit(freedom, 1 - level / 2) * error
         t = np.where(np.abs(mean) < ROUNDING, 0, np.abs(mean) / error)
-    return Estimate(mean, mean - half, mean + half, 2 * special.stdtr(count - 1, -t))
+    return Estimate(mean, mean - half, mean + half, 2 * special.stdtr(freedom, -t))
 
 
-def range_of_means(samples: Array, overlap: float = 0.0, level: float = LEVEL) -> Estimate:
-    """The gap between the highest and the lowest mean of the columns.
+def corrected_estimate(
+    samples: Array, overlap: float | Array, level: float = LEVEL, distinct: float | Array = np.inf
+) -> Estimate:
+    """`estimate` with Nadeau and Bengio's correction, which needs held-out points; else NaN."""
+    return estimate(samples, np.where(overlap > 0, overlap, np.nan), level, distinct)
 
-    Those two are chosen from the same samples. So the interval is built from intervals for all
-    pairs of columns, which hold jointly (Bonferroni's correction).
-    """
-    columns = samples.shape[1]
-    first, second = np.triu_indices(columns, 1 if columns > 1 else 0)
-    gaps = estimate(samples[:, first] - samples[:, second], overlap, level / len(first))
-    return Estimate(
-        mean=np.abs(gaps.mean).max(),
-        low=np.maximum(gaps.low, -gaps.high).clip(0).max(),
-        high=np.maximum(gaps.high, -gaps.low).max(),
-        p=np.minimum(1, gaps.p.min() * len(first)),
-    )
+
+def degrees_of_freedom(count: float | Array, distinct: float | Array) -> Array:
+    """Splits that hold out the same groups score nearly alike, and so add nothing on the spread."""
+    return np.minimum(count, distinct) - 1
 
 
 def holm(p: Array) -> Array:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from lapweave.config.formatting import as_text
 from lapweave.report.results import CELL, Results, by_repeat
-from lapweave.report.statistics import estimate
+from lapweave.report.statistics import corrected_estimate, estimate
 
 
 def summary_table(results: Results) -> pd.DataFrame:
@@ -21,12 +21,16 @@ def summary_table(results: Results) -> pd.DataFrame:
     )
     for option in results.options:  # blank if tuning chose different values for different repeats
         table[option] = groups[option].first().where(groups[option].nunique() == 1)
-    overlap = np.array([results.overlap(dataset) for dataset in table.index.get_level_values(0)])
+    datasets = table.index.get_level_values("dataset")
+    overlap, distinct = (np.array(datasets.map(of)) for of in (results.overlap, results.distinct))
     for metric in results.manifest.metrics:
-        found = estimate(by_repeat(scores, groups.ngroup(), metric), overlap)
+        samples = by_repeat(scores, groups.ngroup(), metric)
+        found = estimate(samples, distinct=distinct)
         table[metric] = found.mean
         table[f"{metric}_std"] = groups[metric].std()
         table[f"{metric}_low"], table[f"{metric}_high"] = found.low, found.high
+        wide = corrected_estimate(samples, overlap, distinct=distinct)
+        table[f"{metric}_corrected_low"], table[f"{metric}_corrected_high"] = wide.low, wide.high
     return table.reset_index()
 
 

@@ -65,6 +65,7 @@ def _dataset_record(root: Path, curve: CurveFiles) -> DatasetRecord:
         root / curve.features, ["shape", "classes", "fingerprint", "header"]
     )
     splits = read_splits(root / curve.splits)
+    sets = len({(turn == HELD_OUT).tobytes() for turn in splits.turn})
     return DatasetRecord(
         base=header["recipe"]["spec"].get("base"),
         points=n,
@@ -73,6 +74,7 @@ def _dataset_record(root: Path, curve: CurveFiles) -> DatasetRecord:
         fingerprint=fingerprint,
         held_out=float(np.mean(splits.turn == HELD_OUT)),
         splits=[digest(turn.tolist()) for turn in splits.turn],
+        held_out_sets=sets if splits.holds_out and sets < len(splits.turn) else None,
     )
 
 

@@ -28,13 +28,13 @@ def curves(data: FigureData) -> Figure:
     shown = [(metric, *part) for part in parts for metric in metrics if metric in data.rows]
     figure, axes = panels(max(len(shown), 1))
     for ax, (metric, dataset, title, rows) in zip(axes, shown, strict=False):
-        _draw(ax, data, rows, metric, data.results.overlap(dataset))
+        _draw(ax, data, rows, metric, data.results.distinct(dataset))
         ax.set(title=literal(title), ylabel=metric_name(metric))
     add_legend(figure, data.legend())
     return figure
 
 
-def _draw(ax: Axes, data: FigureData, rows: pd.DataFrame, metric: str, overlap: float) -> None:
+def _draw(ax: Axes, data: FigureData, rows: pd.DataFrame, metric: str, distinct: float) -> None:
     values = ordered(rows["value"])
     places = np.array([as_position(value) for value in values], float)
     numeric = np.isfinite(places).all() and len({value.endswith("%") for value in values}) == 1
@@ -42,13 +42,13 @@ def _draw(ax: Axes, data: FigureData, rows: pd.DataFrame, metric: str, overlap: 
     is_share = metric in METRIC_NAMES or metric.startswith("ap:") or metric == "validation"
 
     # With held-out points the bands are wide, and several at full opacity would hide the lines.
-    alpha = 0.2 / (len(data.methods) if overlap else 1)
+    alpha = 0.2
     shown = on_shared_splits(rows)
     for method in data.methods:
         style = data.styles[method]
         own = shown[shown["method"] == method]
         samples = own.pivot(index=["labeled", "repeat"], columns="value", values=metric)
-        found = estimate(samples.reindex(columns=values).to_numpy(float), overlap)
+        found = estimate(samples.reindex(columns=values).to_numpy(float), distinct=distinct)
         if np.isnan(found.mean).all():
             continue
         ax.plot(x, found.mean, ms=4.5, mew=0.4, mec="white", **style)
