@@ -18,6 +18,8 @@ SECTIONS = {
     "`experiments.<name>`": schema.Experiment,
     "`datasets.<name>`": DatasetSpec,
     "`methods.<name>`": schema.Variant,
+    "`experiments.<name>.active`": schema.Active,
+    "`acquisitions.<name>`": schema.AcquisitionVariant,
     "`figures`": schema.Figure,
     "`claims`": schema.Claim,
     "`only`": schema.Cells,

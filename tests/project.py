@@ -3,13 +3,18 @@
 import json
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import patch
 
 import pandas as pd
 from helpers import blobs
+
+from lapweave.pipeline.jobs import job
+from lapweave.pipeline.planning.planner import make_plan
 
 ROOT = Path(__file__).parents[1]
 TRACKED = [
@@ -43,6 +48,24 @@ def write_table(path, seed=0):
 def small_config(**experiment):
     base = {"datasets": ["own"], "methods": ["lap", "tcpa"], "repeats": 3, "sweep": {"k": [4, 6]}}
     return {"datasets": {"own": {"table": "own.csv"}}, "experiments": {"e": base | experiment}}
+
+
+def run_here(config, rules=("featurize", "splits", "neighbors", "matrices", "evaluate")):
+    """Run the missing jobs of these rules in this process and folder, and return the plan."""
+    plan = make_plan(config)
+    Path("plan.json").write_text(plan.as_json())
+    job._read_plan.cache_clear()
+    for output, planned in plan.jobs.items():
+        if planned.rule in rules and not Path(output).exists():
+            with patch.object(sys, "argv", ["", "plan.json", output]):
+                runpy.run_path(str(ROOT / f"workflow/scripts/{planned.rule}.py"))
+    return plan
+
+
+def summarize_here(config):
+    """The same, up to the tables."""
+    run_here(config)
+    return run_here(config, ["summarize"])
 
 
 class Project:

@@ -5,15 +5,25 @@ import inspect
 
 import pytest
 from api_page import HANDED_TO_PLUGINS, PUBLIC
+from project import small_config, summarize_here, write_table
 
 DOCUMENTED = PUBLIC | HANDED_TO_PLUGINS
+ASKING = {"methods": ["lap"], "sweep": {}, "active": {"acquisitions": ["random"], "batch": 2}}
+NEEDED_EXPERIMENTS = {
+    "lapweave.load_matrix": {},
+    "lapweave.load_predictions": {},
+    "lapweave.load_scores": {"store_scores": True},
+    "lapweave.load_questions": ASKING,
+}
 
 
 @pytest.mark.usefixtures("own_registry")
 @pytest.mark.parametrize("name", DOCUMENTED)
-def test_the_examples_in_docstrings_give_what_they_show(name, request, monkeypatch, tmp_path):
-    reads_results = name.startswith("lapweave.load_")
-    monkeypatch.chdir(request.getfixturevalue("finished").folder if reads_results else tmp_path)
+def test_the_examples_in_docstrings_give_what_they_show(name, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    if name in NEEDED_EXPERIMENTS:
+        write_table("own.csv")
+        summarize_here(small_config(**NEEDED_EXPERIMENTS[name]))
     runner = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS)
     for example in doctest.DocTestFinder().find(DOCUMENTED[name], name, globs={}):
         runner.run(example)

@@ -8,6 +8,7 @@ from lapweave._utils.version import __version__ as __version__
 # An editor reads these imports. A program gets each name on first use, so that it starts quickly.
 if TYPE_CHECKING:
     from lapweave._utils.errors import InputError as InputError
+    from lapweave._utils.errors import NotApplicable as NotApplicable
     from lapweave.core.fit import Fit as Fit
     from lapweave.core.registry import acquisition as acquisition
     from lapweave.core.registry import learner as learner
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
     from lapweave.estimators.transductive import TransductiveClassifier as TransductiveClassifier
     from lapweave.pipeline.lookup import load_matrix as load_matrix
     from lapweave.pipeline.lookup import load_predictions as load_predictions
+    from lapweave.pipeline.lookup import load_questions as load_questions
+    from lapweave.pipeline.lookup import load_scores as load_scores
 else:
     _MODULES = {
         "AutoClassifier": "estimators.auto",
@@ -34,9 +37,10 @@ else:
         "LabeledKFold": "estimators.splitter",
         **dict.fromkeys(["nearest_neighbors", "build_matrix", "transduce"], "estimators.functions"),
         **dict.fromkeys(["load_matrix", "load_predictions"], "pipeline.lookup"),
+        **dict.fromkeys(["load_scores", "load_questions"], "pipeline.lookup"),
         **dict.fromkeys(["regularizer", "modifier", "learner", "acquisition"], "core.registry"),
         "Fit": "core.fit",
-        "InputError": "_utils.errors",
+        **dict.fromkeys(["InputError", "NotApplicable"], "_utils.errors"),
     }
     __all__ = list(_MODULES)
 

@@ -221,7 +221,7 @@ def test_a_methods_notes_cannot_pass_for_its_scores(evaluate, own_registry):
 def test_a_plugin_can_declare_its_size_limit(evaluate, own_registry):
     learner("small", matrix="unused", max_points=50)(lambda graph, y: graph.X[:, :3])
     row = evaluate(DATA, draw_splits(DATA, 0, 1, None, "random"), "small").row
-    assert row["status"] == "failed: small takes at most 50 points"
+    assert row["status"] == "skipped: small takes at most 50 points"
 
 
 def test_one_label_per_class_is_not_shown_as_tuned(evaluate):

@@ -1,17 +1,16 @@
 """A longer sweep computes only what is new. These tests run the jobs' scripts in this process."""
 
-import runpy
 import sys
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from project import ROOT, small_config, write_table
+from project import run_here, small_config, write_table
 
 from lapweave.core import graph
 from lapweave.core.method import Method
-from lapweave.pipeline.jobs import job, relatives
+from lapweave.pipeline.jobs import relatives
 from lapweave.pipeline.plan import MAY_REUSE
 from lapweave.pipeline.planning.planner import make_plan
 from lapweave.pipeline.store import hdf5
@@ -33,13 +32,7 @@ def run_jobs(in_tmp, monkeypatch):
         built.clear()
         fitted.clear()
         settings = {"methods": ["tcpa"], "sweep": {"k": ks}} | experiment
-        run.plan = make_plan(small_config(**settings))
-        Path("plan.json").write_text(run.plan.as_json())
-        job._read_plan.cache_clear()
-        for output, planned in run.plan.jobs.items():
-            if output.endswith(".h5") and not Path(output).exists():
-                monkeypatch.setattr(sys, "argv", ["", "plan.json", output])
-                runpy.run_path(str(ROOT / f"workflow/scripts/{planned.rule}.py"))
+        run.plan = run_here(small_config(**settings))
         return sorted(built), sorted(fitted)
 
     return run

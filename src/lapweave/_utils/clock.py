@@ -3,6 +3,7 @@
 import builtins
 from collections.abc import Iterator
 from contextlib import contextmanager
+from mmap import mmap
 from threading import Lock
 from time import process_time
 from typing import Any
@@ -14,6 +15,8 @@ class Clock:
         self._paused_at = 0.0
         self._pauses = 0
         self._lock = Lock()
+        # One byte. A process that times this one replaces it with memory that they share.
+        self.is_paused: bytearray | mmap = bytearray(1)
 
     def __call__(self) -> float:
         return process_time() - self._paused_seconds
@@ -23,12 +26,14 @@ class Clock:
             self._pauses += 1
             if self._pauses == 1:
                 self._paused_at = process_time()
+                self.is_paused[0] = True
 
     def resume(self) -> None:
         with self._lock:
             self._pauses -= 1
             if self._pauses == 0:
                 self._paused_seconds += process_time() - self._paused_at
+                self.is_paused[0] = False
 
     @contextmanager
     def skipping_imports(self) -> Iterator[None]:

@@ -26,6 +26,23 @@ class InputError(ValueError):
     """
 
 
+class NotApplicable(InputError):
+    """A method raises this on data that it is not meant for. A benchmark then skips the cell.
+
+    Examples
+    --------
+    >>> from lapweave import NotApplicable
+    >>> def sign_of_first_feature(graph, y):
+    ...     if y.max() > 1:
+    ...         raise NotApplicable("it separates two classes only")
+    ...     return graph.X[:, :1] * [-1, 1]
+    """
+
+
+class TimedOut(InputError):
+    """A cell or a matrix took longer than its experiment's `time_limit`."""
+
+
 class MachineError(RuntimeError):
     """This machine cannot do the work: it lacks memory, a package or an undamaged file.
 
@@ -58,6 +75,15 @@ FATAL = (MachineError, MemoryError, OSError, ImportError)
 def is_repeatable(error: BaseException) -> bool:
     """Whether the same data and options would fail again, so that the failure is a result."""
     return isinstance(error, InputError | ArithmeticError) or type(error).__name__ == "LinAlgError"
+
+
+ERRORS_BY_STATUS = {"skipped": NotApplicable, "timed out": TimedOut}
+
+
+def status_of(error: BaseException) -> str:
+    """How the `status` of a cell that raised this error begins."""
+    fitting = (status for status, kind in ERRORS_BY_STATUS.items() if isinstance(error, kind))
+    return next(fitting, "failed")
 
 
 def cause_of(error: BaseException) -> str:

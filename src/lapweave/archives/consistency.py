@@ -15,7 +15,7 @@ from lapweave.archives.differences import differences
 from lapweave.report.comparisons import Comparison, compare_methods
 from lapweave.report.hypotheses import RANGE
 from lapweave.report.latex import latex
-from lapweave.report.results import CONDITION, TEXT_COLUMNS, Results
+from lapweave.report.results import CONDITION, TEXT_COLUMNS, Results, is_failed
 from lapweave.report.statistics import STATISTICS_VERSION
 from lapweave.report.summary import published_table
 from lapweave.report.tables import Table, caption, score_tables
@@ -48,7 +48,7 @@ def mismatches(results: Results, folder: Path) -> Iterator[Mismatch]:
     manifest, scores = results.manifest, results.scores
     if manifest.statistics > STATISTICS_VERSION:
         raise InputError(f"{folder.name} was made by a newer lapweave; upgrade to check it")
-    if (manifest.cells, manifest.failed) != (len(scores), (scores["status"] != "ok").sum()):
+    if (manifest.cells, manifest.failed) != (len(scores), is_failed(scores).sum()):
         yield Mismatch("manifest.json", "its counts of cells do not match the scores")
     if len(_files(folder, "scores")) > 1:
         yield Mismatch("scores.csv.gz", "there are two tables of scores")

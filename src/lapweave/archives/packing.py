@@ -39,7 +39,7 @@ from lapweave.report.results import Results
 from lapweave.report.writing import statistics_tables
 
 RESULTS = Path("results")
-TABLES = ("scores", "timing", "summary", "comparisons", "ranks", "verdicts", "published")
+TABLES = "scores timing summary comparisons ranks verdicts published labels_needed"
 REPORT = "report.html"  # rendered again for the archive, so that no edit of it is passed on
 LONG_TABLES = ("scores.csv", "comparisons.csv")
 
@@ -135,7 +135,7 @@ def _archived_files(output: Path) -> dict[Path, str]:
 
 def _add_results(results: Results, folder: Path, for_git: bool) -> None:
     source = RESULTS / results.manifest.experiment
-    files = [*(f"{table}.csv" for table in TABLES), "table.tex", "manifest.json"]
+    files = [*(f"{table}.csv" for table in TABLES.split()), "table.tex", "manifest.json"]
     # After a run of only the target `scores`, any figures there are from an earlier config.
     drawn = any(source.glob(".report-*"))
     figures = shareable_figures(results, source / "figures") if drawn else []

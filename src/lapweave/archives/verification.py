@@ -25,7 +25,7 @@ from lapweave.report.manifest import Manifest
 from lapweave.report.results import CELL, Results
 
 MAX_SHOWN = 10
-COUNTS = ("n_labeled", "unreached")  # columns that must match exactly
+COUNTS = ("n_labeled", "unreached", "flipped", "classes_found")  # these must match exactly
 
 
 @dataclass
@@ -133,6 +133,12 @@ def compare_scores(archived: pd.DataFrame, again: Results, found: Verification) 
     """
     name = again.manifest.experiment
     then, now = archived.set_index(CELL).align(again.scores.set_index(CELL), join="outer")
+    is_late = then["status"].str.startswith("timed out") | now["status"].str.startswith("timed out")
+    if is_late.any():  # which depends on the machine
+        found.changes.add(f"{is_late.sum():,} cells of {name} timed out, and are not compared")
+        if is_late.all():
+            found.problems.append(f"no cell of {name} finished in time both then and now")
+        then, now = then[~is_late], now[~is_late]
     found.cells += len(now)
     has_changed = bool(found.changes or found.changed_code)
     for column in then:

@@ -4,6 +4,9 @@ import json
 from typing import Any
 
 NO_SWEEP = "none"  # in the column `sweep`, for a method that ran in a single setting
+ROUND = "round"  # the axis of active learning
+LABEL_NOISE = "label_noise"
+JOINT = " x "  # between the two options of a joint sweep, and between their values
 
 
 def as_text(value: Any) -> str:
@@ -22,7 +25,16 @@ def as_position(value: Any) -> float | None:
         return None
 
 
-def sort_key(value: Any) -> tuple[bool, float, str]:
-    """Numbers in increasing order, then text in alphabetical order."""
-    position = as_position(value)
-    return position is None, position or 0, as_text(value)
+def joint_parts(text: str) -> list[str]:
+    """The two options of a joint sweep's axis, or the two values of one of its cells."""
+    return text.split(JOINT)
+
+
+def is_joint(sweep: str) -> bool:
+    return JOINT in sweep
+
+
+def sort_key(value: Any) -> tuple[tuple[bool, float, str], ...]:
+    """Numbers in increasing order, then text in alphabetical order; joint values part by part."""
+    parts = [(as_position(part), part) for part in joint_parts(as_text(value))]
+    return tuple((position is None, position or 0, part) for position, part in parts)

@@ -8,6 +8,7 @@ from pydantic import BeforeValidator
 
 from lapweave._utils.errors import InputError, require_known
 from lapweave.config.formatting import as_text, sort_key
+from lapweave.data.splits import Labeled
 
 BYTES_PER_CELL = 4000
 MAX_CELLS = 5_000_000
@@ -76,9 +77,32 @@ def as_amount(value: Any) -> int | str:
     raise InputError(f"give a whole number, or a share such as 10%; got {value!r}")
 
 
+def as_labeled(value: Any) -> Labeled:
+    """An amount of labels: one for all classes, or a mapping from each class to its own."""
+    if not isinstance(value, dict):
+        return as_amount(value)
+    amounts = {
+        name: 0 if amount == 0 else as_amount(amount) for name, amount in as_value(value).items()
+    }
+    if not any(amounts.values()):
+        raise InputError("give at least one class a label")
+    return amounts
+
+
+def as_share(value: Any) -> float:
+    """A number from 0 to 1, which may be given in percent."""
+    number = as_value(value)
+    if isinstance(number, str) and NUMBER.fullmatch(percent := number.removesuffix("%").strip()):
+        number = float(percent) / 100
+    if type(number) not in (int, float) or not 0 <= number <= 1:
+        raise InputError(f"give a share from 0 to 1, such as 0.1 or 10%; got {value!r}")
+    return float(number)
+
+
 Value = Annotated[Any, BeforeValidator(as_value)]
 Values = Annotated[list[Any], BeforeValidator(as_values)]
 Amount = Annotated[int | str, BeforeValidator(as_amount)]
+LabeledAmount = Annotated[Labeled, BeforeValidator(as_labeled)]
 
 
 def require_cells(count: float, what: str) -> None:

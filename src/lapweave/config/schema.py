@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from lapweave.config.active import AcquisitionVariant, Active
 from lapweave.config.claims import Claim
 from lapweave.config.figures import Figure
 from lapweave.config.formatting import as_text
 from lapweave.config.numbers import Amount, Names, Value, Values, as_list, as_value
-from lapweave.core.options import Count
+from lapweave.core.options import Count, Positive
 from lapweave.data.spec import DatasetSpec, Model
 from lapweave.selection.metrics import METRICS
 
@@ -37,13 +38,17 @@ class Settings(Model):
 
     set: dict[str, Value] = Field(
         {},
-        description="Options for every method that has them, and `labeled`: a number per class "
-        "(5 by default), a share such as `10%`, or a list to run every sweep at.",
+        description="Options for every method that has them; `labeled`: a number per class (5 by "
+        "default), a share such as `10%`, a mapping from classes to either, or a list to run every "
+        "sweep at; and `label_noise`: the share of the labels that are wrong.",
     )
     sweep: dict[str, Values] = Field(
         {},
         description="Options to vary, one at a time; each is an axis. Give a list, `{from, to, "
         "times}` or `{from, to, step}`. `t/mu` means whichever of the two a method has.",
+    )
+    joint: dict[str, Values] = Field(
+        {}, description="Two options to vary together, over all pairs of their values."
     )
     tune: dict[str, Values] = Field(
         {}, description="Values to tune over, on each split, by the first metric."
@@ -59,7 +64,7 @@ class Defaults(Model):
     """The keys that an experiment inherits from the top of the file, unless it has its own."""
 
     seed: Annotated[int, Field(ge=0, lt=2**32)] = Field(
-        0, description="The seed of the splits and of random constraints."
+        0, description="The seed of the splits, and of all else that a repeat draws."
     )
     metrics: Annotated[list[MetricName], Field(min_length=1)] = Field(
         ["accuracy"],
@@ -87,7 +92,7 @@ class Experiment(Defaults, Settings):
     datasets: Annotated[dict[str, Settings], BeforeValidator(_as_mapping)] = Field(
         min_length=1,
         description="Names, or a mapping from each to its own "
-        "`set`, `sweep`, `tune`, `methods` and `train`.",
+        "`set`, `sweep`, `joint`, `tune`, `methods` and `train`.",
     )
     about: str | None = Field(None, description="A line for the report.")
     repeats: Count | None = Field(
@@ -111,6 +116,16 @@ class Experiment(Defaults, Settings):
     tune_at: Amount | None = Field(
         None, description="Tune once per repeat, at this amount of labels."
     )
+    active: Active | None = Field(None, description="Choose the labels by active learning.")
+    reseed: bool = Field(
+        False,
+        description="Give each repeat its own `seed` or `random_state`, even where a method has a "
+        "fixed default.",
+    )
+    time_limit: Positive | None = Field(None, description="The seconds that one cell may take.")
+    store_scores: bool = Field(
+        False, description="Keep each cell's class scores, for `lapweave.load_scores`."
+    )
     published: dict[str, dict[str, float]] = Field(
         {},
         description="Error rates (%) from the literature, by method and dataset, for the amount of "
@@ -130,7 +145,7 @@ class Cells(Model):
     method: str | None = Field(None, description="A method's name.")
     sweep: str | None = Field(None, description="An axis, or `none`.")
     value: Text | None = Field(None, description="A value of that axis.")
-    labeled: str | None = Field(None, description="An amount of labels.")
+    labeled: Text | None = Field(None, description="An amount of labels.")
 
 
 class Config(Defaults):
@@ -143,6 +158,9 @@ class Config(Defaults):
         {}, description="Your own data, and variants of the catalog's."
     )
     methods: dict[str, Variant] = Field({}, description="Named variants of methods.")
+    acquisitions: dict[str, AcquisitionVariant] = Field(
+        {}, description="Named variants of acquisitions."
+    )
     plugins: Names = Field([], description="Python files that add methods.")
     only: Annotated[list[Cells], Field(min_length=1)] | None = Field(
         None, description="Run just these cells."

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from lapweave.config.numbers import Amount, Names
+from lapweave.config.numbers import LabeledAmount, Names
 from lapweave.data.spec import Model
 
 
@@ -11,7 +11,7 @@ class Scope(Model):
 
     datasets: Names | None = Field(None, description="By default, all of the experiment's.")
     over: str | None = Field(None, description="An axis of the sweep.")
-    labeled: Amount | None = Field(None, description="Use only this amount of labels.")
+    labeled: LabeledAmount | None = Field(None, description="Use only this amount of labels.")
     metric: str | None = Field(
         None, description="A column of `scores.csv`; by default the first metric."
     )

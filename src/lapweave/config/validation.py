@@ -66,9 +66,13 @@ def _explained(problem: Mapping[str, Any]) -> str:
 
 
 def _keys_at(model: type[BaseModel], path: list[str]) -> list[str]:
-    """The valid keys at a path, which alternates between a field and a name or index within it."""
-    for step in path[::2]:
-        model = next(_models_in(model.model_fields[step].annotation))
+    """The valid keys at a path. After a field with several models comes a name or an index."""
+    steps = iter(path)
+    for step in steps:
+        annotation = model.model_fields[step].annotation
+        model = next(_models_in(annotation))
+        if annotation not in (model, model | None):
+            next(steps, None)
     return list(model.model_fields)
 
 

@@ -83,15 +83,14 @@ class Method:
         return declared(**only(options, self.learner.options)) if callable(declared) else declared
 
     def graph(self, points: Points, options: Options) -> Graph:
+        for part in self.parts:
+            part.require_size(len(points))
         return Graph.of(points, self.regularizer, only(options, self.graph_options))
 
     def fit(
         self, points: Points, Y: Labels, options: Options, pairs: Sequence[Pairs | None] = ()
     ) -> Iterator[Fit]:
         """Fit each row of Y, which is splits by n, in batches that share their work."""
-        for part in self.parts:
-            if len(points) > part.max_points:
-                raise InputError(f"{part.name} takes at most {part.max_points:,} points")
         graph = self.graph(points, options)
         if self.modifier is None:
             yield from self.learn(graph, Y, options)

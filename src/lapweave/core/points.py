@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from lapweave._utils.caching import shared
-from lapweave._utils.errors import InputError
+from lapweave._utils.errors import InputError, NotApplicable
 from lapweave.core.options import Options
 from lapweave.numerics.arrays import Array, Features, Matrix, ReadOnlyArrays, read_only
 from lapweave.numerics.copies import Copies, shuffled_positions
@@ -58,7 +58,7 @@ class Points(ReadOnlyArrays):
     @property
     def X(self) -> Features:
         if self.features is None:
-            raise InputError("this method needs features, and the data is only a graph")
+            raise NotApplicable("this method needs features, and the data is only a graph")
         return self.features if isinstance(self.features, np.ndarray) else read_only(self.features)
 
     @property

@@ -83,8 +83,7 @@ def ask(
     part = find_acquisition(acquisition)
     if isinstance(n, bool) or not isinstance(n, Integral) or n < 0:
         raise InputError(f"the number of rows to suggest must be a whole number from 0; got {n!r}")
-    if len(points) > part.max_points:
-        raise InputError(f"{part.name} takes at most {part.max_points:,} points")
+    part.require_size(len(points))
     candidates = np.flatnonzero(y < 0 if allowed is None else (y < 0) & allowed)
     if not (n := min(int(n), len(candidates))):
         return candidates[:0]

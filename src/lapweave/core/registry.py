@@ -7,6 +7,7 @@ from functools import cached_property
 from math import inf
 from typing import Any, Literal, TypedDict, Unpack
 
+from lapweave._utils.errors import NotApplicable
 from lapweave.core.namespaces import NAMESPACES, F, Namespace, Registered, keyword_options
 
 
@@ -21,7 +22,7 @@ class Facts(TypedDict, total=False):
     bytes_per_point : int, default 0
         The memory that it needs besides.
     max_points : float, default inf
-        On more points it fails at once, with a message.
+        On more points it raises `NotApplicable` at once, so a benchmark skips it.
     records : tuple of str, default ()
         The keys of its notes that figures and claims may name as a `metric`.
     """
@@ -54,6 +55,10 @@ class Part(Registered):
     @cached_property
     def options(self) -> dict[str, inspect.Parameter]:
         return keyword_options(self.options_of or self.function)
+
+    def require_size(self, points: int) -> None:
+        if points > self.max_points:
+            raise NotApplicable(f"{self.name} takes at most {self.max_points:,} points")
 
 
 METHODS = Namespace("method", Part, ("regularizers", "modifiers", "learners", "baselines"))

@@ -97,7 +97,14 @@ class DatasetSpec(Model):
     )
     components: Count | None = Field(None, description="Keep this many principal components.")
     classes: list[str] | None = Field(None, description="Keep only these classes.")
-    per_class: Count | None = Field(None, description="Keep a fixed random sample of each class.")
+    per_class: Count | dict[str, Count] | None = Field(
+        None, description="Keep a fixed random sample of each class, or of each that is named."
+    )
+    imbalance: Annotated[float, Field(ge=1, allow_inf_nan=False)] | None = Field(
+        None,
+        description="Thin the classes to a long tail, in which the largest has this many times the "
+        "rows of the smallest.",
+    )
     sample: Count | None = Field(
         None, description="Keep a fixed random sample of this many rows, with the classes' shares."
     )

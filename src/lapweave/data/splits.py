@@ -5,11 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from lapweave._utils.errors import InputError
+from lapweave._utils.errors import InputError, require_known
 from lapweave.data.dataset import Dataset
 from lapweave.numerics.arrays import UNLABELED, Array, Labels
 
 Amount = int | str  # a count, usually per class, or a percentage such as "10%"
+Labeled = Amount | dict[str, Amount]  # of labels: for all classes alike, or by the name of each
+OTHER_CLASSES = "others"
 HELD_OUT = -2
 UNSCORED = -1  # the point has no label, or is outside the test set of official splits
 
@@ -44,10 +46,10 @@ class Splits:
     def in_graph(self, repeat: int) -> Array:
         return self.turn[repeat] != HELD_OUT
 
-    def labels(self, repeat: int, amount: Amount) -> Labels:
-        """The labels that a method may see, for the graph's points."""
+    def labels(self, repeat: int, amount: Amount | list[Amount]) -> Labels:
+        """The labels that a method may see, for the graph's points. A list is by class."""
         turn = self.turn[repeat]
-        if self.official:
+        if self.official and amount:
             shown = np.isin(np.arange(len(turn)), self.official[str(amount)][repeat])
         else:
             strata = _strata(self.y, self.unstratified)
@@ -57,8 +59,21 @@ class Splits:
         return np.where(shown, self.y, UNLABELED)[self.in_graph(repeat)]
 
 
-def count_of(amount: Amount, sizes: Array) -> Array:
-    """How many points `amount` asks for from sets of these sizes: at least one from each."""
+def by_class(amounts: dict[str, Amount], classes: list[str]) -> list[Amount]:
+    """The amount of labels for each class, in the order of `classes`."""
+    require_known("class in `labeled`:", amounts, [*classes, OTHER_CLASSES])
+    if OTHER_CLASSES not in amounts and (missing := set(classes) - amounts.keys()):
+        raise InputError(
+            f"`labeled` leaves out the class {min(missing)!r}; "
+            f"name it, or give a number for all `{OTHER_CLASSES}`"
+        )
+    return [amounts[name if name in amounts else OTHER_CLASSES] for name in classes]
+
+
+def count_of(amount: Amount | list[Amount], sizes: Array) -> Array:
+    """How many points `amount` asks for from sets of these sizes. A share is at least one."""
+    if isinstance(amount, list):
+        return np.array([count_of(own, size) for own, size in zip(amount, sizes, strict=True)])
     if isinstance(amount, int):
         return np.full_like(sizes, min(amount, int(sizes.max())))
     return np.maximum(1, np.floor(float(amount[:-1]) / 100 * sizes + 0.5 + 1e-9)).astype(int)
@@ -121,7 +136,7 @@ def _held_out(ranks: Array, train: Amount, sizes: Array) -> Array:
 
 def ranks_within_class(y: Labels, order: Array) -> Array:
     """Each point's rank within its class, in the given order."""
-    by_class = order[np.argsort(y[order], kind="stable")]
+    grouped = order[np.argsort(y[order], kind="stable")]
     ranks = np.empty(len(y), int)
-    ranks[by_class] = np.arange(len(y)) - np.searchsorted(y[by_class], y[by_class])
+    ranks[grouped] = np.arange(len(y)) - np.searchsorted(y[grouped], y[grouped])
     return ranks

@@ -14,7 +14,7 @@ from lapweave.numerics.arrays import UNLABELED, Array, Labels
 
 
 def selected_rows(items: Items, spec: DatasetSpec, already_excluded: Sequence[str] = ()) -> Array:
-    """The rows that `classes`, `exclude`, `per_class` and `sample` keep, in order."""
+    """The rows that `classes`, `exclude`, `per_class`, `imbalance` and `sample` keep, in order."""
     y, classes = encode_labels(items.labels)
     keep = np.ones(len(y), bool)
     if spec.classes is not None:
@@ -24,14 +24,31 @@ def selected_rows(items: Items, spec: DatasetSpec, already_excluded: Sequence[st
         if missing := excluded.difference(*names):
             raise InputError(f"exclude: {unknown('row or file', min(missing), items.ids)}")
         keep &= [excluded.isdisjoint(aliases) for aliases in names]
-    if spec.per_class:
+    if spec.per_class or spec.imbalance:
+        sizes = _class_sizes(np.bincount(y[keep & (y >= 0)], minlength=len(classes)), spec, classes)
         rng = np.random.RandomState(0)  # unlike default_rng, it is the same in every NumPy version
         for code in np.unique(y[keep & (y >= 0)]):
-            keep[rng.permutation(np.flatnonzero(keep & (y == code)))[spec.per_class :]] = False
+            keep[rng.permutation(np.flatnonzero(keep & (y == code)))[sizes[code] :]] = False
     if not keep.any():
         raise InputError("`classes` and `exclude` leave no points")
     rows = np.flatnonzero(keep)
     return rows[_proportional_sample(y[rows], spec.sample)] if spec.sample else rows
+
+
+def _class_sizes(sizes: Array, spec: DatasetSpec, classes: list[str]) -> Array:
+    """How many of each class's rows `per_class` and then `imbalance` keep."""
+    if isinstance(spec.per_class, dict):
+        named = _class_codes(list(spec.per_class), classes)
+        sizes[named] = np.minimum(sizes[named], list(spec.per_class.values()))
+    elif spec.per_class:
+        sizes = np.minimum(sizes, spec.per_class)
+    if spec.imbalance and sizes.any():
+        # From the largest class to the smallest, each is the same share of the one before. The
+        # head is as large as it can be without asking any class for more rows than it has.
+        order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+        shares = np.geomspace(1, 1 / spec.imbalance, len(order))
+        sizes[order] = np.maximum(1, np.round(shares * np.min(sizes[order] / shares)))
+    return sizes
 
 
 def _proportional_sample(y: Labels, size: int) -> Array:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from lapweave._utils.errors import InputError
-from lapweave.config.formatting import as_text
+from lapweave.config.formatting import ROUND, as_text
 from lapweave.core.options import Options
 from lapweave.numerics.arrays import Matrix
 from lapweave.numerics.copies import expand_to_copies
@@ -77,8 +77,8 @@ def load_predictions(
     repeat : int, default 0
         The split.
     **options
-        As many of the method's options as select one setting, and if need be `labeled` and
-        `experiment`.
+        As many of the method's options as select one setting, and if need be `labeled`,
+        `label_noise`, `round` and `experiment`. In active learning, the default is the last round.
 
     Returns
     -------
@@ -95,15 +95,7 @@ def load_predictions(
     >>> list(points.columns), len(points)
     (['id', 'label', 'predicted', 'scored'], 60)
     """
-    found = [
-        (experiment, row["options"] | {"labeled": row["labeled"]}, (files, place, row["status"]))
-        for experiment, files in _curves(Path(results), dataset, method, "file")
-        for place, row in enumerate(hdf5.get(files["file"], "rows"))
-        if row["repeat"] == repeat
-    ]
-    files, place, status = _the_one(found, options, f"cell of {method} on {dataset}")
-    if status != "ok":
-        raise InputError(f"there are no predictions, since that cell {status}")
+    files, place, _ = _cell(Path(results), dataset, method, repeat, options)
     predicted, scored = (
         array[place] for array in hdf5.get_all(files["file"], ["predicted", "scored"])
     )
@@ -112,6 +104,94 @@ def load_predictions(
     return pd.DataFrame(
         {"id": ids, "label": names[y], "predicted": names[predicted], "scored": scored}
     )
+
+
+def load_scores(
+    dataset: str, method: str, *, results: str | Path = "results", repeat: int = 0, **options: Any
+) -> pd.DataFrame:
+    """Load a method's class scores in one cell. The experiment needs `store_scores: true`.
+
+    Parameters
+    ----------
+    dataset, method, results, repeat, **options
+        As for `load_predictions`.
+
+    Returns
+    -------
+    scores : DataFrame of shape (n, c)
+        A row for each point, indexed by its id, and a column for each class. They are the method's
+        own scores, which need not be probabilities. A class with no label has missing values.
+
+    Examples
+    --------
+    After a run of `lap` and `tcpa` on a dataset `own` of 60 points, with `sweep: {k: [4, 6]}`:
+
+    >>> from lapweave import load_scores
+    >>> list(load_scores("own", "lap", k=6).columns)
+    ['c0', 'c1', 'c2']
+    """
+    files, place, _ = _cell(Path(results), dataset, method, repeat, options)
+    if (scores := hdf5.get(files["file"], f"scores/{place}")) is None:
+        raise InputError("the scores were not stored; set `store_scores: true`, and run again")
+    ids, classes = hdf5.get_all(files["features"], ["ids", "classes"])
+    return pd.DataFrame(scores, pd.Index(ids, name="id"), classes)
+
+
+def load_questions(
+    dataset: str, method: str, *, results: str | Path = "results", repeat: int = 0, **options: Any
+) -> pd.DataFrame:
+    """Load the rows that an acquisition asked about in one repeat of active learning.
+
+    Parameters
+    ----------
+    dataset, method, results, repeat, **options
+        As for `load_predictions`. The method is a pair such as `lap/uncertainty`.
+
+    Returns
+    -------
+    questions : DataFrame of shape (questions, 4)
+        In the order of asking: the `round`, the `row`'s position in the dataset, its `id`, and its
+        true `label`.
+
+    Examples
+    --------
+    After a run of `lap` on a dataset `own`, with `active: {acquisitions: [random], batch: 2}`:
+
+    >>> from lapweave import load_questions
+    >>> load_questions("own", "lap/random", round=2)["round"].tolist()
+    [1, 1, 2, 2]
+    """
+    files, _, row = _cell(Path(results), dataset, method, repeat, options)
+    if "asked" not in row:
+        raise InputError(f"{method} asked no questions, since its experiment has no `active`")
+    ids, y, classes = hdf5.get_all(files["features"], ["ids", "y", "classes"])
+    asked = [
+        (number, point, ids[point], classes[y[point]])
+        for number, points in enumerate(row["asked"], start=1)
+        for point in points
+    ]
+    return pd.DataFrame(asked, columns=["round", "row", "id", "label"])
+
+
+def _cell(
+    results: Path, dataset: str, method: str, repeat: int, options: Options
+) -> tuple[dict[str, Path], int, dict[str, Any]]:
+    """The files of the one cell that the options select, its place in them, and its row."""
+    found = []
+    for experiment, files in _curves(results, dataset, method, "file"):
+        rows = hdf5.get(files["file"], "rows")
+        for place, row in enumerate(rows):
+            keys = row["options"] | {"labeled": row["labeled"]}
+            if "asked" in row:
+                keys[ROUND] = row["value"]
+                if ROUND not in options and row["value"] != rows[-1]["value"]:
+                    continue
+            if row["repeat"] == repeat:
+                found.append((experiment, keys, (files, place, row)))
+    files, place, row = _the_one(found, options, f"cell of {method} on {dataset}")
+    if row["status"] != "ok":
+        raise InputError(f"there are no predictions, since that cell {row['status']}")
+    return files, place, row
 
 
 def _curves(

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from lapweave.config.figures import Figure
 from lapweave.core.options import Options
 from lapweave.data.spec import DatasetSpec, Model
-from lapweave.data.splits import Amount
+from lapweave.data.splits import Amount, Labeled
 from lapweave.report.manifest import CurveFiles
 
 
@@ -35,6 +35,7 @@ class MethodRecipe(Model):
     method: str
     plugins: list[str]
     runs_users_code: bool
+    time_limit: float | None = None  # seconds, for each matrix or cell
 
 
 class MatrixRecipe(MethodRecipe):
@@ -45,8 +46,9 @@ class Condition(Model):
     """One point on a curve. Running it on one repeat's split gives a cell."""
 
     value: str  # on the curve's axis
-    labeled: Amount
+    labeled: Labeled
     options: Options
+    label_noise: float | None = None
 
 
 class Tuning(Model):
@@ -56,11 +58,24 @@ class Tuning(Model):
     labeled: Amount | None  # the amount of labels to tune at, if not each condition's own
 
 
+class Questions(Model):
+    """How active learning chooses labels. A condition is then a round, and `labeled` the start."""
+
+    acquisition: str
+    options: Options
+    batch: int | Literal["classes"]
+    pool: str
+
+
 class CurveRecipe(MethodRecipe):
     conditions: list[Condition]
     metrics: list[str]
     seed: int
     tuning: Tuning | None
+    questions: Questions | None = None
+    # If not None, each repeat has a seed, for these options and for the global random generators.
+    seeded: list[str] | None = None
+    store_scores: bool = False
 
 
 class SummaryRecipe(Model):

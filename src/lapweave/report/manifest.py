@@ -68,6 +68,7 @@ class Manifest(VersionedFile):
     packages: dict[str, str]
     hardware: dict[str, str | int | None]
     # Version 0.1.0 wrote none of these.
+    skipped: int = 0  # cells, which do not count as failed
     figures: list[str] | None = None
     statistics: int = 1  # the `STATISTICS_VERSION` that the tables were computed with
     scores_checksum: str | None = None

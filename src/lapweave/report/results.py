@@ -74,7 +74,19 @@ class Results:
         """The scores, with a method that lacks a swept option repeated at each of its values.
 
         Such a method runs only once. The copies let it be compared with the others all along.
+        Where a method skipped all repeats it is left out, as if it had not been listed.
         """
+        rows = self._with_copies()
+        is_absent = is_skipped(rows).groupby([rows[key] for key in CELL[:-1]]).transform("all")
+        return rows if is_absent.all() else rows[~is_absent].reset_index(drop=True)
+
+    @property
+    def skipped(self) -> pd.DataFrame:
+        """Each `dataset` and `method` with skipped cells, and their `status`, which says why."""
+        rows = self.scores.loc[is_skipped(self.scores), ["dataset", "method", "status"]]
+        return rows.drop_duplicates(ignore_index=True)
+
+    def _with_copies(self) -> pd.DataFrame:
         is_flat = self.scores["sweep"] == NO_SWEEP
         flat, swept = self.scores[is_flat], self.scores[~is_flat]
         copies = swept[CONDITION].drop_duplicates().merge(flat.drop(columns=["sweep", "value"]))
@@ -91,6 +103,16 @@ class Results:
         if scope.over is not None:
             rows = rows[rows["sweep"] == scope.over]
         return rows if scope.labeled is None else rows[rows["labeled"] == as_text(scope.labeled)]
+
+
+def is_skipped(rows: pd.DataFrame) -> pd.Series:
+    """Whether each cell's method does not apply to its data."""
+    return rows["status"].str.startswith("skipped")
+
+
+def is_failed(rows: pd.DataFrame) -> pd.Series:
+    """Whether each cell failed or ran out of time."""
+    return (rows["status"] != "ok") & ~is_skipped(rows)
 
 
 def by_repeat(rows: pd.DataFrame, columns: Array, metric: str) -> Array:

@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 
 from lapweave.config.formatting import as_text
-from lapweave.report.results import CELL, Results, by_repeat
+from lapweave.report.results import CELL, Results, by_repeat, is_failed
 from lapweave.report.statistics import corrected_estimate, estimate
 
 
 def summary_table(results: Results) -> pd.DataFrame:
     """summary.csv: the mean, deviation and interval of each metric, per method and condition."""
     scores = results.scores
-    groups = scores.assign(failed=scores["status"] != "ok").groupby(CELL[:-1], sort=False)
+    groups = scores.assign(failed=is_failed(scores)).groupby(CELL[:-1], sort=False)
     table = groups.agg(
         marks=("marks", "max"),
         repeats=("repeat", "size"),

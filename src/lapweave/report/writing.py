@@ -7,6 +7,7 @@ import pandas as pd
 
 from lapweave._utils.files import digest_file, write_text
 from lapweave._utils.spreadsheets import as_written, write_csv
+from lapweave.report.active import labels_needed
 from lapweave.report.claims import verdicts
 from lapweave.report.comparisons import Comparison, compare_methods, comparison_table, rank_table
 from lapweave.report.latex import latex
@@ -28,6 +29,7 @@ def statistics_tables(
         "ranks": rank_table(results),
         "verdicts": verdicts(results) if results.experiment.claims else None,
         "published": published_table(results),
+        "labels_needed": labels_needed(results),
     }
 
 

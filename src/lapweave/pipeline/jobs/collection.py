@@ -17,7 +17,7 @@ from lapweave.pipeline.store.datasets import read_splits
 from lapweave.pipeline.store.digests import digest, digest_meaning
 from lapweave.pipeline.store.validity import Validity
 from lapweave.report.manifest import CurveFiles, DatasetRecord, Manifest
-from lapweave.report.results import CELL, Results
+from lapweave.report.results import CELL, Results, is_failed, is_skipped
 
 OUTCOME = ["unreached", "status", "marks", "tuned"]  # the columns after the metrics
 
@@ -35,6 +35,7 @@ def collect(job: Job) -> Results:
         timing.append(names | {"cells": len(own), "matrix_seconds": matrix, "fit_seconds": fit})
         own.sort(key=lambda row: (sort_key(row["value"]), sort_key(row["labeled"]), row["repeat"]))
         for row in own:
+            row.pop("asked", None)  # which `load_questions` reads
             values = row.pop("options")
             taken = {*CELL, "n_labeled", *OUTCOME, *row}  # an option of such a name gets a prefix
             given = {f"option:{k}" if k in taken else k: as_text(v) for k, v in values.items()}
@@ -50,7 +51,8 @@ def collect(job: Job) -> Results:
     manifest = Manifest(
         format=Manifest.FORMAT,
         cells=len(scores),
-        failed=int((scores["status"] != "ok").sum()),
+        failed=int(is_failed(scores).sum()),
+        skipped=int(is_skipped(scores).sum()),
         datasets={name: _dataset_record(job.root, curve) for name, curve in by_dataset.items()},
         store=stored,
         **recipe.model_dump(exclude_defaults=True),

@@ -1,41 +1,32 @@
-"""Running one curve. The true labels stay here: methods get only what a split shows."""
+"""Tuning and fitting one method in the cells of a curve. It gets only the labels of each cell."""
 
+import random
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import groupby
-from typing import Any
 
 import numpy as np
 
 from lapweave._utils.clock import work_seconds
-from lapweave._utils.errors import InputError
-from lapweave.config.formatting import as_text
-from lapweave.core.constraints import Pairs, draw_pairs
-from lapweave.core.fit import Fit, decide
+from lapweave._utils.errors import status_of
+from lapweave.config.formatting import LABEL_NOISE, as_text
+from lapweave.core.constraints import Pairs
+from lapweave.core.fit import Fit
 from lapweave.core.method import Method
 from lapweave.core.options import Options
 from lapweave.core.points import Points
-from lapweave.data.dataset import Dataset, pairs_among
-from lapweave.data.splits import Amount, Splits
-from lapweave.numerics.arrays import UNLABELED, Array, Labels
+from lapweave.data.dataset import Dataset
+from lapweave.data.draws import method_seed
+from lapweave.data.splits import Splits
+from lapweave.numerics.arrays import UNLABELED, Labels
+from lapweave.pipeline.jobs.annotator import Annotator
+from lapweave.pipeline.jobs.cells import Labeling, Outcome
+from lapweave.pipeline.jobs.scoring import Scoring
 from lapweave.pipeline.jobs.training_sets import TrainingSet
 from lapweave.pipeline.recipes import Condition, CurveRecipe, Tuning
-from lapweave.selection.metrics import METRICS, average_precisions
+from lapweave.selection.metrics import METRICS
 from lapweave.selection.tuning import Choice, can_validate, settings_of, tune
-
-Row = dict[str, Any]
-CELL_COLUMNS = (
-    "dataset method sweep value labeled repeat n_labeled options unreached status marks "
-    "tuned validation seconds"
-)
-
-
-@dataclass
-class Outcome:
-    row: Row
-    predicted: Labels  # for every point of the dataset
-    scored: Array
 
 
 @dataclass
@@ -44,8 +35,7 @@ class Evaluation:
     dataset: Dataset
     splits: Splits
     training: TrainingSet
-    failed: Callable[[BaseException], str]  # logs a failure, and gives its cause
-    _pairs: dict[tuple[int, float | None], Pairs | None] = field(default_factory=dict)
+    log_failure: Callable[[BaseException], str]  # which gives its cause
     _choices: dict[str, list[Choice]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -54,27 +44,64 @@ class Evaluation:
         self.method = replace(Method.named(self.recipe.method), true_class_sizes=tuple(sizes))
         self.grid = self.recipe.tuning.grid if self.recipe.tuning else {}
         self.metric = self.recipe.metrics[0]
-        self._label_type = np.min_scalar_type(-len(self.dataset.classes))
+        self.annotator = Annotator(
+            self.dataset, self.splits, self.training.inside, self.recipe.seed
+        )
+        self.scoring = Scoring(self.recipe, self.dataset, self.training, self.method)
 
-    def run(self, condition: Condition) -> list[Outcome]:
-        """One outcome for each of the training set's repeats."""
-        amount, options, tuning = condition.labeled, condition.options, self.recipe.tuning
+    def run(self, condition: Condition, repeats: list[int] | None = None) -> list[Outcome]:
+        """An outcome for each repeat; by default, for all of the training set's."""
         started = work_seconds()
-        if tuning is None:
-            outcomes = self._fit(self.training.repeats, amount, options)
-        elif tuning.select == "oracle":
-            outcomes = self._oracle_tuned(amount, options)
-        else:
-            outcomes = self._tuned(amount, options, tuning)
-        shared = {
-            "value": condition.value,
-            "labeled": as_text(amount),
-            "seconds": (work_seconds() - started) / len(outcomes),
-            "marks": ", ".join(self._marks(options)),
-        }
-        for outcome in outcomes:
-            outcome.row |= shared
+        cells = [self.labeling(condition, repeat) for repeat in repeats or self.training.repeats]
+        outcomes = self.evaluate(cells, condition.options)
+        seconds = (work_seconds() - started) / len(cells)
+        for outcome, cell in zip(outcomes, cells, strict=True):
+            self.describe(outcome, condition, cell, seconds)
         return outcomes
+
+    def labeling(self, condition: Condition, repeat: int) -> Labeling:
+        """The labels that a repeat's split shows under this condition."""
+        y = for_tuning = self.annotator.labels(repeat, condition.labeled, condition.label_noise)
+        if self.recipe.tuning and (fewer := self.recipe.tuning.labeled):
+            for_tuning = self.annotator.labels(repeat, fewer, condition.label_noise)
+        return Labeling(repeat, y, for_tuning, self.splits.may_be_scored[self.training.inside])
+
+    def evaluate(self, cells: list[Labeling], options: Options) -> list[Outcome]:
+        """Tune, fit and score in each cell. Cells share their work, unless each has a seed."""
+        if self.recipe.seeded is not None:
+            if len(cells) > 1:
+                return [outcome for cell in cells for outcome in self.evaluate([cell], options)]
+            seed = method_seed(self.recipe.seed, cells[0].repeat)
+            options = options | dict.fromkeys(self.recipe.seeded, seed)
+        if self.recipe.tuning is None:
+            return self._fit(cells, options)
+        if self.recipe.tuning.select == "oracle":
+            return self._oracle_tuned(cells, options)
+        return self._tuned(cells, options, self.recipe.tuning)
+
+    def failed(self, options: Options, error: BaseException) -> Outcome:
+        outcome = self.scoring.without_fit(f"{status_of(error)}: {self.log_failure(error)}")
+        outcome.row |= {"options": options, "tuned": " ".join(self.grid)}
+        return outcome
+
+    def describe(
+        self, outcome: Outcome, condition: Condition, cell: Labeling, seconds: float
+    ) -> Outcome:
+        """Complete the outcome's row with its place on the curve, and with its cell's labels."""
+        is_labeled = cell.y >= 0
+        outcome.row |= {
+            "value": condition.value,
+            "labeled": as_text(condition.labeled),
+            "repeat": cell.repeat,
+            "n_labeled": int(is_labeled.sum()),
+            "seconds": seconds,
+            "marks": ", ".join(self._marks(condition.options)),
+        }
+        if condition.label_noise is not None:
+            is_wrong = cell.y != self.dataset.y[self.training.inside]
+            outcome.row["flipped"] = int(np.sum(is_labeled & is_wrong))
+            outcome.row["options"] = outcome.row["options"] | {LABEL_NOISE: condition.label_noise}
+        return outcome
 
     def _marks(self, options: Options) -> Iterator[str]:
         """The ways in which hidden labels reached the method."""
@@ -89,44 +116,50 @@ class Evaluation:
     def _points(self, options: Options) -> Points:
         return self.training.points_for([options, self.grid])
 
-    def _oracle_tuned(self, amount: Amount, options: Options) -> list[Outcome]:
+    def _pairs(self, cells: list[Labeling], options: Options) -> list[Pairs | None]:
+        if "side" not in self.method.options:
+            return [None] * len(cells)
+        return [self.annotator.pairs(cell.repeat, options.get("side")) for cell in cells]
+
+    def _oracle_tuned(self, cells: list[Labeling], options: Options) -> list[Outcome]:
         best: list[Outcome] = []
         for setting in settings_of(self.grid):
-            outcomes = self._fit(self.training.repeats, amount, options | setting)
+            outcomes = self._fit(cells, options | setting)
             pairs = zip(best or outcomes, outcomes, strict=True)
             best = [
                 max(pair, key=lambda outcome: outcome.row.get(self.metric, -1)) for pair in pairs
             ]
         return best
 
-    def _tuned(self, amount: Amount, options: Options, tuning: Tuning) -> list[Outcome]:
-        outcomes = []
-        alike = defaultdict[str, dict[int, Choice]](dict)  # repeats that chose the same options
-        tuned_at = tuning.labeled or amount
-        chosen = self._choose(tuned_at, options, tuning.search == "axes")
-        for repeat, choice in zip(self.training.repeats, chosen, strict=True):
+    def _tuned(self, cells: list[Labeling], options: Options, tuning: Tuning) -> list[Outcome]:
+        choices = self._choose(cells, options, tuning)
+        outcomes = {}
+        alike = defaultdict[str, list[int]](list)  # the places of the cells that chose the same
+        for place, choice in enumerate(choices):
             if choice.failure:
-                outcomes.append(self._failed(repeat, amount, options, choice.failure))
+                outcomes[place] = self.failed(options, choice.failure)
             else:
-                alike[as_text(choice.options)][repeat] = choice
-        for choices in alike.values():
-            for outcome in self._fit(list(choices), amount, next(iter(choices.values())).options):
-                repeat = outcome.row["repeat"]
-                y = self.splits.labels(repeat, tuned_at)
-                if self._drew_one_class(y):
+                alike[as_text(choice.options)].append(place)
+        for places in alike.values():
+            fitted = self._fit([cells[place] for place in places], choices[places[0]].options)
+            for place, outcome in zip(places, fitted, strict=True):
+                if has_one_class(y := cells[place].y_for_tuning):
                     outcome.row |= {"tuned": "", "untuned": "the labels are all of one class"}
                 elif can_validate(y):
-                    outcome.row["validation"] = choices[repeat].quality
+                    outcome.row["validation"] = choices[place].quality
                 else:
                     outcome.row |= {"tuned": "", "untuned": "no class has two labels"}
-                outcomes.append(outcome)
-        return sorted(outcomes, key=lambda outcome: outcome.row["repeat"])
+                outcomes[place] = outcome
+        return [outcomes[place] for place in range(len(cells))]
 
-    def _choose(self, amount: Amount, options: Options, by_axis: bool) -> list[Choice]:
-        repeats = self.training.repeats
-        if (key := as_text([amount, options])) not in self._choices:
-            Y = np.array([self.splits.labels(repeat, amount) for repeat in repeats])
-            Y[[self._drew_one_class(y) for y in Y]] = UNLABELED  # they cannot tell settings apart
+    def _choose(self, cells: list[Labeling], options: Options, tuning: Tuning) -> list[Choice]:
+        """Cached by the labels that tuning sees, which `tune_at` makes the same for all amounts."""
+        Y = np.array([cell.y_for_tuning for cell in cells])
+        Y[list(map(has_one_class, Y))] = UNLABELED  # they cannot tell settings apart
+        shown = [(cell.repeat, np.flatnonzero(y >= 0), y) for cell, y in zip(cells, Y, strict=True)]
+        key = as_text([options, [(r, rows.tolist(), y[rows].tolist()) for r, rows, y in shown]])
+        if key not in self._choices:
+            self._seed_global_generators(cells[0])
             self._choices[key] = tune(
                 self.method,
                 self._points(options),
@@ -134,29 +167,29 @@ class Evaluation:
                 options,
                 self.grid,
                 METRICS[self.metric],
-                [self._pairs_of(repeat, options) for repeat in repeats],
-                by_axis,
+                self._pairs(cells, options),
+                by_axis=tuning.search == "axes",
             )
         return self._choices[key]
 
-    def _fit(self, repeats: list[int], amount: Amount, options: Options) -> list[Outcome]:
-        Y = np.array([self.splits.labels(repeat, amount) for repeat in repeats])
-        pairs = [self._pairs_of(repeat, options) for repeat in repeats]
+    def _fit(self, cells: list[Labeling], options: Options) -> list[Outcome]:
+        self._seed_global_generators(cells[0])
+        Y, pairs = np.array([cell.y for cell in cells]), self._pairs(cells, options)
         outcomes: list[Outcome] = []
-        while (done := len(outcomes)) < len(repeats):  # after a failure, go on with the next split
+        while (done := len(outcomes)) < len(cells):  # after a failure, go on with the next cell
             try:
                 fits = self._fits(Y[done:], options, pairs[done:])
-                for repeat, y, fit in zip(repeats[done:], Y[done:], fits, strict=True):
-                    outcome = self._score(fit, y)
-                    outcome.row |= self._described(repeat, y, options) | {"status": "ok"}
+                for cell, fit in zip(cells[done:], fits, strict=True):
+                    outcome = self.scoring.outcome(fit, cell)
+                    outcome.row |= {"options": options, "tuned": " ".join(self.grid)}
                     outcomes.append(outcome)
             except (Exception, SystemExit) as error:
-                outcomes.append(self._failed(repeats[len(outcomes)], amount, options, error))
+                outcomes.append(self.failed(options, error))
         return outcomes
 
     def _fits(self, Y: Labels, options: Options, pairs: list[Pairs | None]) -> Iterator[Fit]:
-        """Many methods refuse a single class, so for such a draw none is asked."""
-        for one_class, run in groupby(range(len(Y)), lambda i: self._drew_one_class(Y[i])):
+        """Many methods refuse a single class, so for such labels none is asked."""
+        for one_class, run in groupby(range(len(Y)), lambda i: has_one_class(Y[i])):
             splits = list(run)
             if one_class:
                 yield from map(_constant_fit, Y[splits])
@@ -164,68 +197,14 @@ class Evaluation:
                 own = [pairs[split] for split in splits]
                 yield from self.method.fit(self._points(options), Y[splits], options, own)
 
-    def _drew_one_class(self, y: Labels) -> bool:
-        return self.splits.unstratified and len(np.unique(y[y >= 0])) == 1
+    def _seed_global_generators(self, cell: Labeling) -> None:
+        if self.recipe.seeded is not None:
+            random.seed(seed := method_seed(self.recipe.seed, cell.repeat))
+            np.random.seed(seed)
 
-    def _score(self, fit: Fit, y: Labels) -> Outcome:
-        inside, truth = self.training.inside, self.dataset.y
-        scores, scored = fit.scores, (y < 0) & self.splits.may_be_scored[inside]
-        if not inside.all():
-            if fit.extend is None or self.training.held_out is None:
-                raise InputError("held-out points need features, and the data is only a graph")
-            scores, scored = np.empty((len(truth), len(fit.classes))), ~inside & (truth >= 0)
-            scores[inside], scores[~inside] = fit.scores, fit.extend(self.training.held_out)
-        predicted = decide(scores, fit.classes)
-        judged = truth[scored], scores[scored], fit.classes
-        unreached = int(np.sum(predicted[scored] == UNLABELED))
-        # Built-in learners give zeros only where no label has a path. In others they are underflow.
-        if unreached == scored.sum() and not self.method.learner.is_built_in:
-            raise InputError("it gave no scores to any scored point; its kernel may be too narrow")
-        # A method's notes are renamed if they would overwrite a metric or another fixed column.
-        taken = {*CELL_COLUMNS.split(), *METRICS}
-        row = {
-            f"note:{k}" if k in taken or k.startswith("ap:") else k: v for k, v in fit.notes.items()
-        }
-        row["unreached"] = unreached
-        for name in self.recipe.metrics:
-            if name == "ap":
-                row |= {
-                    f"ap:{self.dataset.classes[c]}": ap
-                    for c, ap in average_precisions(*judged).items()
-                }
-            else:
-                row[name] = METRICS[name](*judged)
-        return Outcome(row, predicted.astype(self._label_type), scored)
 
-    def _failed(
-        self, repeat: int, amount: Amount, options: Options, error: BaseException
-    ) -> Outcome:
-        nothing = np.full(len(self.dataset.y), UNLABELED, self._label_type)
-        row = self._described(repeat, self.splits.labels(repeat, amount), options)
-        return Outcome(row | {"status": f"failed: {self.failed(error)}"}, nothing, nothing >= 0)
-
-    def _described(self, repeat: int, y: Labels, options: Options) -> Row:
-        tuned = " ".join(self.grid)
-        return {
-            "repeat": repeat,
-            "n_labeled": int(np.sum(y >= 0)),
-            "options": options,
-            "tuned": tuned,
-        }
-
-    def _pairs_of(self, repeat: int, options: Options) -> Pairs | None:
-        if "side" not in self.method.options:
-            return None
-        if (key := (repeat, options.get("side"))) not in self._pairs:
-            inside, pairs = self.training.inside, None
-            if key[1] is not None:
-                rng = np.random.default_rng([self.recipe.seed, repeat, 1])
-                pairs = draw_pairs(self.dataset.y[inside], key[1], rng)
-            elif self.dataset.pairs is not None:
-                given = pairs_among(self.dataset.pairs, np.flatnonzero(inside))
-                pairs = Pairs(given[given[:, 2] == 1, :2], given[given[:, 2] == 0, :2])
-            self._pairs[key] = pairs
-        return self._pairs[key]
+def has_one_class(y: Labels) -> bool:
+    return len(np.unique(y[y >= 0])) == 1
 
 
 def _constant_fit(y: Labels) -> Fit:

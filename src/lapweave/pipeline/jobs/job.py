@@ -14,7 +14,14 @@ import h5py
 from pydantic import BaseModel
 
 from lapweave._utils.clock import work_seconds
-from lapweave._utils.errors import FATAL, InputError, MachineError, cause_of, is_repeatable
+from lapweave._utils.errors import (
+    FATAL,
+    InputError,
+    MachineError,
+    TimedOut,
+    cause_of,
+    is_repeatable,
+)
 from lapweave.data.io.listing import files_under
 from lapweave.pipeline.jobs.plugin_reads import ReadFiles
 from lapweave.pipeline.plan import Plan, PlannedJob
@@ -24,6 +31,7 @@ from lapweave.pipeline.store.stamps import remove_outdated, write_stamp
 from lapweave.pipeline.store.validity import Validity
 
 R = TypeVar("R", bound=BaseModel)
+Findings = tuple[Validity, ReadFiles | None]
 RUN_AGAIN = "changed during the run; run again"
 
 _read_plan = cache(Plan.read)  # the fork server reads it once for all jobs
@@ -35,6 +43,7 @@ class Job:
     key: str  # its output, as the plan names it
     root: Path  # of data/ and results/; a workflow that uses this one as a module may move them
     validity: Validity = field(default_factory=Validity)
+    _watched: ReadFiles | None = None
     _logged: set[str] = field(default_factory=set)
     _first_times: dict[str, list[int]] = field(default_factory=dict)
 
@@ -71,7 +80,19 @@ class Job:
             traceback.print_exception(error)
         self._logged.add(cause)
         self.validity.retry |= not is_repeatable(error)
+        self.validity.timed_out |= isinstance(error, TimedOut)
         return cause
+
+    def findings(self) -> Findings:
+        """What a forked process has found out, for the job's own process to add."""
+        return self.validity, self._watched
+
+    def add_findings(self, findings: Findings) -> None:
+        validity, watched = findings
+        self.validity.retry |= validity.retry
+        self.validity.timed_out |= validity.timed_out
+        if self._watched and watched:
+            self._watched.add(watched)
 
     @contextmanager
     def storing(self, runs_users_code: bool = False) -> Iterator[h5py.File]:
@@ -79,10 +100,10 @@ class Job:
         with hdf5.writing(self.output, self.planned.recipe) as file:
             if self.planned.family:
                 hdf5.put(file, "family", self.planned.family)
-            watcher = ReadFiles() if runs_users_code else nullcontext()
-            with watcher as watched, work_seconds.skipping_imports():
+            self._watched = ReadFiles() if runs_users_code else None
+            with self._watched or nullcontext(), work_seconds.skipping_imports():
                 yield file
-            self.validity.reads = watched.digests if watched else {}
+            self.validity.reads = self._watched.digests if self._watched else {}
             self.check_sources()
             self.validity.save(self.key)
 

@@ -38,6 +38,11 @@ class ReadFiles:
         for path in self._written:  # such as a log or a cache, which is no input
             self.digests.pop(path, None)
 
+    def add(self, forked: Self) -> None:
+        """Take in what the copy of this object in a forked process has recorded."""
+        self.digests = forked.digests | self.digests
+        self._written |= forked._written
+
     def _heard(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event != "open" or not self._listening or isinstance(arguments[0], int):
             return

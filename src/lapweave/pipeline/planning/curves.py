@@ -2,64 +2,48 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any
 
-from lapweave._utils.errors import InputError, unknown
-from lapweave.config.formatting import NO_SWEEP, as_position, as_text
-from lapweave.config.numbers import as_amount, as_values, require_cells
+from lapweave._utils.errors import InputError
+from lapweave.config.formatting import JOINT, LABEL_NOISE, NO_SWEEP, ROUND, as_text
+from lapweave.config.numbers import as_share, require_cells
 from lapweave.config.schema import Cells, Config, Experiment, Settings
 from lapweave.config.validation import at, resolved_dataset
 from lapweave.core.method import Method
-from lapweave.core.option_checks import checked, checked_value
-from lapweave.core.options import Options
-from lapweave.core.registry import find, names
-from lapweave.data.catalog.entries import Entry, entry
-from lapweave.data.splits import Amount
-from lapweave.pipeline.recipes import Condition, Tuning
-
-DEFAULT_LABELED = 5
+from lapweave.core.option_checks import checked
+from lapweave.core.registry import Part, find_acquisition
+from lapweave.data.catalog.entries import entry
+from lapweave.data.splits import Amount, Labeled
+from lapweave.pipeline.planning.acquisitions import questions_of
+from lapweave.pipeline.planning.axes import Axis, amounts_of, axes_of
+from lapweave.pipeline.planning.listed_methods import (
+    LABEL_KEYS,
+    ListedMethod,
+    check_keys,
+    listed_method,
+)
+from lapweave.pipeline.recipes import Condition, Questions, Tuning
 
 
 @dataclass(frozen=True)
 class Curve:
     dataset: str
-    name: str  # of the method, as the config lists it
+    name: str  # of the method, as the config lists it; in active learning, `method/acquisition`
     method: Method
     sweep: str
     conditions: list[Condition]
     tuning: Tuning | None
     train: Amount | None
     has_given_graph: bool
+    questions: Questions | None = None
 
-
-@dataclass(frozen=True)
-class ListedMethod:
-    """An entry of an experiment's `methods`. A named variant also fixes or tunes some options."""
-
-    name: str
-    method: Method
-    pinned: Options = field(default_factory=dict)
-    grid: dict[str, list[Any]] = field(default_factory=dict)
-    select: Literal["validation", "oracle"] | None = None
-    has_given_graph: bool = False
-
-    def option_for(self, key: str) -> str | None:
-        """The option that a key such as `k` or `t/mu` means for this method."""
-        unused = self.method.search_options if self.has_given_graph else ()
-        options = self.method.options.keys() - unused
-        return next((name for name in key.split("/") if name in options), None)
-
-    def own_part(self, given: dict[str, Any]) -> dict[str, Any]:
-        """The given keys that this method has and has not pinned. `t` wins over `t/mu`."""
-        named = {
-            self.option_for(key): value
-            for key, value in sorted(given.items(), key=lambda item: "/" not in item[0])
-        }
-        return {name: value for name, value in named.items() if name and name not in self.pinned}
-
-    def checked(self, option: str, values: list[Any]) -> list[Any]:
-        return [checked_value(self.method.options[option], value) for value in values]
+    @property
+    def parts(self) -> list[Part]:
+        """The method's parts, and the acquisition if there is one."""
+        asking = [find_acquisition(self.questions.acquisition)] if self.questions else []
+        return self.method.parts + asking
 
 
 def curves_of(config: Config, experiment: Experiment) -> list[Curve]:
@@ -70,28 +54,37 @@ def curves_of(config: Config, experiment: Experiment) -> list[Curve]:
             methods = sorted({*(own.methods or experiment.methods or ())})
             if not methods:
                 raise InputError("name at least one method")
-            listed = [_listed(config, name) for name in methods]
+            listed = [listed_method(config, name) for name in methods]
         with at("datasets"):
             spec = resolved_dataset(config, dataset)
             source = entry(spec.base) if spec.base else {}
             if spec.graph or source.get("has_graph"):
                 listed = [replace(method, has_given_graph=True) for method in listed]
         with at(f"datasets.{dataset}"):
-            _check_keys(own, listed)
+            check_keys(own, listed)
         all_listed += listed
         settings = Settings.model_construct(
             set=experiment.set | own.set,
             sweep=experiment.sweep | own.sweep,
+            joint=own.joint or experiment.joint,
             tune=experiment.tune | own.tune,
             train=own.train or experiment.train,
         )
-        amounts = _amounts(settings, experiment, source)
-        values = sum(map(len, settings.sweep.values())) or 1
+        with at("active"):
+            questions = questions_of(config, experiment, settings)
+        axes = axes_of(settings)
+        amounts = amounts_of(settings, axes, experiment, source)
+        values = sum(math.prod(map(len, axis.values())) for axis in axes) or 1
+        values *= len(questions) * experiment.active.rounds if experiment.active else 1
         sizes = len(experiment.datasets), len(listed), len(amounts), values, experiment.repeat_count
         require_cells(math.prod(sizes), "this experiment")
         for method in listed:
-            curves += _curves(dataset, method, settings, amounts, experiment)
-    _check_keys(experiment, all_listed)
+            for curve in _curves(dataset, method, settings, axes, amounts, experiment):
+                if experiment.active:
+                    curves += _over_rounds(curve, questions, experiment.active.rounds)
+                else:
+                    curves.append(curve)
+    check_keys(experiment, all_listed)
     return curves
 
 
@@ -115,76 +108,12 @@ def chosen_curves(
     return [curve for curve in kept if curve.conditions]
 
 
-def _listed(config: Config, name: str, seen: tuple[str, ...] = ()) -> ListedMethod:
-    if name not in config.methods or name in seen:
-        if not set(name) & set("+.") and name not in names():
-            raise InputError(unknown("method", name, [*names(), *config.methods]))
-        return ListedMethod(name, Method.named(name))
-    with at(name):
-        own = config.methods[name]
-        base = _listed(config, own.base, (*seen, name))
-        pinned = checked(own.model_extra or {}, base.method.options)
-        _check_keys(Settings(tune=own.tune), [base])
-        grid = {k: v for k, v in base.grid.items() if k not in pinned} | own.tune
-        pinned = {k: v for k, v in base.pinned.items() if k not in own.tune} | pinned
-        if pinned.get("members"):
-            pinned["members"] = {
-                option: [checked({option: v}, base.method.graph_options)[option] for v in values]
-                for option, values in pinned["members"].items()
-            }
-        return ListedMethod(name, base.method, pinned, grid, own.select or base.select)
-
-
-def _check_keys(settings: Settings, listed: list[ListedMethod]) -> None:
-    options = {name for each in listed for name in each.method.options if each.option_for(name)}
-    for section in ("set", "sweep", "tune"):
-        valid = options | ({"labeled"} if section != "tune" else set())
-        for key in getattr(settings, section):
-            if valid.isdisjoint(key.split("/")) or ("/" in key and "labeled" in key):
-                raise InputError(
-                    f"{section}: no listed method has it: {unknown('option', key, valid)}"
-                )
-            # In a key such as `t/mu`, each name must be an option of some method, listed or not.
-            if strays := set(key.split("/")) - valid:
-                known = valid.union(*(find(name).options for name in names()))
-                if strays - known:
-                    raise InputError(f"{section}: {unknown('option', min(strays - known), known)}")
-    if "side" in settings.tune:
-        raise InputError("tune: `side` is supervision, like `labeled`, so it cannot be tuned")
-
-
-def _amounts(settings: Settings, experiment: Experiment, source: Entry) -> list[Amount]:
-    """The numbers of labels at which options other than `labeled` are swept."""
-    official = experiment.splits == "official"
-    published = source.get("official", {"labeled": [10, 100], "repeats": 12})
-    counts, repeats = published["labeled"], published["repeats"]
-    with at("labeled"):
-        default = counts[-1] if official else DEFAULT_LABELED
-        amounts = [as_amount(a) for a in as_values(settings.set.get("labeled", default))]
-        used = [as_amount(a) for a in settings.sweep.get("labeled", [])]
-    used += [] if list(settings.sweep) == ["labeled"] else amounts
-    if official and (
-        set(used) - set(counts) or settings.train or experiment.repeat_count > repeats
-    ):
-        raise InputError(
-            f"splits: the official splits have `labeled` {' or '.join(map(str, counts))}, "
-            f"`repeats` up to {repeats}, and no `train`"
-        )
-    if experiment.splits == "group" and settings.train is None:
-        raise InputError("splits: `group` needs `train`, the number or share of groups to train on")
-    if (few := experiment.tune_at) is not None:
-        for amount in used:
-            is_smaller = (as_position(amount) or 0) < (as_position(few) or 0)
-            if is_smaller or type(amount) is not type(few) or (official and amount != few):
-                raise InputError(f"tune_at: tuning at {few} would see labels that {amount} hides")
-    return amounts
-
-
 def _curves(
     dataset: str,
     listed: ListedMethod,
     settings: Settings,
-    amounts: list[Amount],
+    axes: list[Axis],
+    amounts: list[Labeled],
     experiment: Experiment,
 ) -> Iterator[Curve]:
     with at("set"):
@@ -194,36 +123,47 @@ def _curves(
         grid = {name: listed.checked(name, asked[name]) for name in sorted(asked)}
         require_cells(math.prod(map(len, grid.values())), "this grid")
 
-    def curve(axis: str, points: list[tuple[str, Amount, Options]], swept: str = "") -> Curve:
+    def conditions(place: dict[str, Any]) -> Iterator[Condition]:
+        with at("joint" if len(place) > 1 else "sweep"):
+            options = fixed | checked(listed.own_part(place), listed.method.options)
+        with at(LABEL_NOISE):
+            noise = (settings.set | place).get(LABEL_NOISE)
+            noise = None if noise is None else as_share(noise)
+        value = JOINT.join(map(as_text, place.values()))
+        for amount in [place["labeled"]] if "labeled" in place else amounts:
+            yield Condition(value=value, labeled=amount, options=options, label_noise=noise)
+
+    def curve(axis: Axis) -> Curve:
+        swept = listed.own_part(axis)
         tuning = Tuning(
-            grid={name: values for name, values in grid.items() if name != swept},
+            grid={name: values for name, values in grid.items() if name not in swept},
             select=listed.select or experiment.select,
             search=experiment.search,
             labeled=experiment.tune_at,
         )
+        places = (dict(zip(axis, values, strict=True)) for values in product(*axis.values()))
         return Curve(
             dataset,
             listed.name,
             listed.method,
-            axis,
-            [Condition(value=v, labeled=a, options=fixed | own) for v, a, own in points],
+            JOINT.join(axis) or NO_SWEEP,
+            [condition for place in places for condition in conditions(place)],
             tuning if tuning.grid else None,
             settings.train,
             listed.has_given_graph,
         )
 
-    is_flat = not settings.sweep  # a method that lacks an axis is a flat line on it
-    for axis, values in sorted(settings.sweep.items()):
-        if axis == "labeled":
-            yield curve(axis, [(as_text(amount), amount, {}) for amount in map(as_amount, values)])
-        elif own := listed.own_part({axis: values}):
-            (option,) = own
-            with at("sweep"):
-                pairs = zip(map(as_text, values), listed.checked(option, values), strict=True)
-            yield curve(
-                axis, [(text, a, {option: v}) for text, v in pairs for a in amounts], option
-            )
-        else:
-            is_flat = True
-    if is_flat:
-        yield curve(NO_SWEEP, [("", amount, {}) for amount in amounts])
+    own_axes = [axis for axis in axes if LABEL_KEYS & axis.keys() or listed.own_part(axis)]
+    yield from map(curve, own_axes)
+    if not axes or len(own_axes) < len(axes):  # a method that lacks an axis is a flat line on it
+        yield curve({})
+
+
+def _over_rounds(flat: Curve, questions: dict[str, Questions], rounds: int) -> Iterator[Curve]:
+    """A curve for each acquisition. Round 0 has the starting labels alone, if there are any."""
+    (start,) = flat.conditions
+    numbers = range(0 if start.labeled else 1, rounds + 1)
+    conditions = [start.model_copy(update={"value": str(number)}) for number in numbers]
+    for acquisition, own in questions.items():
+        name = f"{flat.name}/{acquisition}"
+        yield replace(flat, name=name, sweep=ROUND, conditions=conditions, questions=own)

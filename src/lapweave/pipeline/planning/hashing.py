@@ -62,7 +62,7 @@ class PlanBuilder:
 
     def _family(self, job: PlannedJob, varied: str) -> str:
         inputs = [self.plan.jobs[source].family or source for source in job.sources]
-        return digest([job.rule, job.recipe | {varied: None}, inputs, job.code])
+        return digest([job.rule, job.recipe | {varied: None, "time_limit": None}, inputs, job.code])
 
     def _code_digest(self, roots: tuple[Path, ...]) -> str:
         if roots not in self._code:

@@ -1,27 +1,20 @@
 """From a config to its plan: the jobs behind each curve, and each experiment's results."""
 
-import inspect
 import os
-import re
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 from lapweave._utils.errors import InputError
-from lapweave._utils.locations import NUMERICAL, PACKAGE
-from lapweave.config.formatting import as_text
+from lapweave._utils.locations import PACKAGE
 from lapweave.config.schema import Config, Experiment
 from lapweave.config.validation import at, resolved_dataset, validated
-from lapweave.core.method import only
 from lapweave.core.plugins import load_plugins
-from lapweave.core.registry import Part
 from lapweave.data.catalog.entries import entry
-from lapweave.numerics.neighbors.search import DEFAULT_K
 from lapweave.pipeline import recipes
 from lapweave.pipeline.jobs.plugin_reads import ReadFiles
 from lapweave.pipeline.plan import Cost, Plan
+from lapweave.pipeline.planning.curve_jobs import CurveJobs, plugins_of, stored_name
 from lapweave.pipeline.planning.curves import Curve, chosen_curves, curves_of
 from lapweave.pipeline.planning.figures import figures_of
 from lapweave.pipeline.planning.hashing import PlanBuilder
@@ -80,7 +73,11 @@ class Planner:
             role: sorted({getattr(curve, role) for curve in files} - {None})
             for role in ("features", "splits", "matrices")
         }
-        optional = {"verdicts.csv": experiment.claims, "published.csv": experiment.published}
+        optional = {
+            "verdicts.csv": experiment.claims,
+            "published.csv": experiment.published,
+            "labels_needed.csv": experiment.active,
+        }
         tables = TABLES.split() + [table for table, wanted in optional.items() if wanted]
         summary = self.jobs.add("summarize", f"{folder}/.summary-*", recipe, inputs, files=tables)
         plot = self.jobs.add(
@@ -107,23 +104,24 @@ class Planner:
         """The part of the config that one experiment uses, in a fixed order."""
         dumped = self.config.model_dump(exclude_defaults=True)
         experiment = dumped["experiments"][name]
-        variants, waiting = {}, []
+        methods = []
         for settings in (experiment, *experiment["datasets"].values()):
             if "methods" in settings:
                 settings["methods"] = sorted(set(settings["methods"]))
-                waiting += settings["methods"]
-        for method in waiting:
-            if method in self.config.methods and method not in variants:
-                variants[method] = dumped["methods"][method]
-                waiting.append(variants[method]["base"])
+                methods += settings["methods"]
+        asking = {}
+        if active := experiment.get("active"):
+            active["acquisitions"] = sorted(set(active["acquisitions"]))
+            asking["acquisitions"] = _variants(dumped.get("acquisitions"), active["acquisitions"])
         return {
             "experiments": {name: experiment},
             "datasets": {
                 dataset: resolved_dataset(self.config, dataset).model_dump(exclude_defaults=True)
                 for dataset in experiment["datasets"].keys() & self.config.datasets.keys()
             },
-            "methods": variants,
-            "plugins": _plugins([part for curve in curves for part in curve.method.parts]),
+            "methods": _variants(dumped.get("methods"), methods),
+            **asking,
+            "plugins": plugins_of([part for curve in curves for part in curve.parts]),
         } | ({"only": dumped["only"]} if "only" in dumped else {})
 
     def _curve(self, curve: Curve, experiment: Experiment) -> CurveFiles:
@@ -131,33 +129,7 @@ class Planner:
         if key not in self._feature_files:
             with at("datasets"):
                 self._feature_files[key] = self._features(*key)
-        inputs = {"features": [self._feature_files[key]]}
-        protocol = recipes.SplitRecipe(
-            seed=experiment.seed,
-            repeats=experiment.repeat_count,
-            train=curve.train,
-            kind=experiment.splits,
-        )
-        splits = self.jobs.add("splits", _stored("splits", curve.dataset), protocol, inputs)
-        if curve.method.regularizer:
-            # With held-out points, each repeat has a graph of its own.
-            points = inputs | ({"splits": [splits]} if curve.train else {})
-            inputs = inputs | self._graph_inputs(curve, curve.method.regularizer, points)
-        inputs = inputs | {"splits": [splits]}
-        recipe = recipes.CurveRecipe(
-            **_method_fields(curve.method.parts),
-            conditions=curve.conditions,
-            metrics=list(experiment.metrics),
-            seed=experiment.seed,
-            tuning=curve.tuning,
-        )
-        output = _stored("curves", curve.dataset, recipe.method, curve.sweep)
-        fits = len(curve.conditions) * (10 if curve.tuning else 1)
-        file = self._method_job("evaluate", output, recipe, inputs, curve.method.parts, fits)
-        sources = {role: source for role, (source,) in inputs.items()}
-        return CurveFiles(
-            dataset=curve.dataset, method=curve.name, sweep=curve.sweep, file=file, **sources
-        )
+        return CurveJobs(self.jobs, experiment, curve).add(self._feature_files[key])
 
     def _features(self, name: str, scale_later: bool) -> str:
         spec = resolved_dataset(self.config, name)
@@ -179,7 +151,7 @@ class Planner:
         return self.jobs.add(
             "featurize",
             # Networks have a rule of their own, which this ending selects.
-            _stored("features", name, suffix=".cnn.h5" if spec.networks else ".h5"),
+            stored_name("features", name, suffix=".cnn.h5" if spec.networks else ".h5"),
             recipes.FeatureRecipe(spec=spec, entry=source, scale_later=scale_later),
             inputs,
             code=reader,
@@ -187,92 +159,12 @@ class Planner:
             cost=Cost(input_bytes=size, points=points),
         )
 
-    def _graph_inputs(
-        self, curve: Curve, regularizer: Part, points: dict[str, list[str]]
-    ) -> dict[str, list[str]]:
-        """Stored matrices if their options are known before the run, or else stored neighbors."""
-        method, grid = curve.method, curve.tuning.grid if curve.tuning else {}
-        settings = [only(condition.options, method.graph_options) for condition in curve.conditions]
-        settings = list({as_text(options): options for options in settings}.values())
-        inputs = {}
-        plain = [s for s in settings if s.get("metric") != "cosine" and not s.get("within_groups")]
-        if plain and not curve.has_given_graph:
-            k = max(k or DEFAULT_K for k in grid.get("k") or [s.get("k") for s in plain])
-            search = recipes.NeighborRecipe(k=_stored_k(k), exact=bool(plain[0].get("exact")))
-            output = _stored("neighbors", curve.dataset)
-            inputs["neighbors"] = [self.jobs.add("neighbors", output, search, points)]
-        if any(part.builds_matrices for part in method.parts) or only(grid, method.graph_options):
-            return inputs
-        recipe = recipes.MatrixRecipe(**_method_fields([regularizer]), settings=settings)
-        output, inputs = _stored("matrices", curve.dataset, regularizer.name), points | inputs
-        file = self._method_job("matrices", output, recipe, inputs, [regularizer], len(settings))
-        return {"matrices": [file]}
 
-    def _method_job(
-        self,
-        rule: str,
-        output: str,
-        recipe: recipes.MethodRecipe,
-        inputs: dict[str, list[str]],
-        parts: list[Part],
-        fits: int,
-    ) -> str:
-        code = [Path(part.source).resolve() for part in parts if part.plugin is None]
-        if recipe.runs_users_code:  # which can call any of it
-            code += _numerical_code()
-        dense_up_to = max(part.dense_up_to for part in parts)
-        cost = Cost(0, fits, dense_up_to, sum(part.bytes_per_point for part in parts))
-        users = _users_files(parts)
-        entries = "conditions" if rule == "evaluate" else "settings"
-        return self.jobs.add(
-            rule,
-            output,
-            recipe,
-            inputs,
-            code=code,
-            users_files=users,
-            cost=cost,
-            # Users' code may keep state from one call to the next, such as a random generator's.
-            divisible_by=None if recipe.runs_users_code else entries,
-        )
-
-
-def _stored(folder: str, *words: str, suffix: str = ".h5") -> str:
-    prefix = "-".join(re.sub(r"[^A-Za-z0-9_+]+", "_", word)[:40] for word in words)
-    return f"results/store/{folder}/{prefix}-*{suffix}"
-
-
-def _method_fields(parts: list[Part]) -> dict[str, Any]:
-    return {
-        "method": "+".join(part.name for part in parts),
-        "plugins": _plugins(parts),
-        "runs_users_code": bool(_users_files(parts)),
-    }
-
-
-def _plugins(parts: list[Part]) -> list[str]:
-    return sorted({part.plugin for part in parts if part.plugin})
-
-
-def _users_files(parts: list[Part]) -> list[str]:
-    """The plugins that hold these parts, and the modules of estimators that are not installed."""
-    modules = [Path(inspect.getfile(resolve_name(part.name))) for part in parts if "." in part.name]
-    return _plugins(parts) + [
-        os.path.relpath(module)
-        for module in modules
-        if "site-packages" not in module.parts and PACKAGE not in module.resolve().parents
-    ]
-
-
-@cache
-def _numerical_code() -> list[Path]:
-    folders = (PACKAGE / name for name in (*NUMERICAL, "estimators"))
-    return sorted(file for folder in folders for file in folder.rglob("[!_]*.py"))
-
-
-def _stored_k(k: int) -> int:
-    """Round k up to 16, 64, 256 and so on, so that most values of k share one search."""
-    width = 16
-    while width < k:
-        width *= 4
-    return width
+def _variants(defined: dict[str, Any] | None, names: list[str]) -> dict[str, Any]:
+    """The variants among the names, and those that they are based on."""
+    variants, waiting = {}, list(names)
+    for name in waiting:
+        if defined and name in defined and name not in variants:
+            variants[name] = defined[name]
+            waiting.append(variants[name]["base"])
+    return variants

@@ -8,7 +8,8 @@ from lapweave.config.schema import Experiment
 from lapweave.config.validation import at
 from lapweave.pipeline.planning.curves import Curve
 
-RECORDED_FOR_ALL = ("validation", "trace", "unreached")  # columns that any method can have
+# The columns that any method can have.
+RECORDED_FOR_ALL = ("validation", "trace", "unreached", "n_labeled", "classes_found", "flipped")
 
 
 def check_references(experiment: Experiment, curves: list[Curve]) -> None:

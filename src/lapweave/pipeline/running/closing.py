@@ -25,8 +25,11 @@ def closing_words(plan: Plan) -> tuple[list[str], bool]:
         if Path(stamps["report"]).exists():
             lines.append(f"Report: {folder / 'report.html'}")
         manifest = json.loads((folder / "manifest.json").read_bytes())
-        succeeded &= manifest["failed"] < manifest["cells"]
-    if any(Validity.of(output).retry for output in plan.jobs):
+        succeeded &= manifest["failed"] + manifest["skipped"] < manifest["cells"]
+    records = list(map(Validity.of, plan.jobs))
+    if any(record.timed_out for record in records):
+        lines.append("lapweave: some cells ran out of time, and the next run tries them again.")
+    if any(record.retry for record in records):
         lines.append(
             "lapweave: some cells failed with an unexpected error, and the next run tries them "
             "again. results/logs/ has the tracebacks."

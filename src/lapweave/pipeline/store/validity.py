@@ -1,11 +1,12 @@
 """What a job finds out about its own result, which the plan could not know beforehand.
 
 A stored file goes out of date if a file that a plugin read has changed since, or if it holds a
-transient failure. The planner then gives the job a new name, so that it runs again.
+transient failure or a cell that ran out of time. The planner then gives the job a new name, so that
+it runs again.
 """
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from lapweave._utils.files import write_text
@@ -18,6 +19,7 @@ RECORDS = Path("results/store/validity")
 class Validity:
     reads: dict[str, str] = field(default_factory=dict)  # digests, by path
     retry: bool = False
+    timed_out: bool = False
 
     @classmethod
     def of(cls, output: str) -> "Validity":
@@ -27,7 +29,7 @@ class Validity:
             return cls()
 
     def save(self, output: str) -> None:
-        if self.reads or self.retry:
+        if self.reads or self.retry or self.timed_out:
             write_text(_record(output), json.dumps(asdict(self)))
         else:
             _record(output).unlink(missing_ok=True)
@@ -35,7 +37,8 @@ class Validity:
     def outdated_by(self) -> "Validity | None":
         """Today's state if it makes the stored file out of date, or else None."""
         now = {path: digest_meaning(Path(path)) for path in self.reads}
-        return Validity(now, self.retry) if self.retry or now != self.reads else None
+        is_outdated = self.retry or self.timed_out or now != self.reads
+        return replace(self, reads=now) if is_outdated else None
 
 
 def _record(output: str) -> Path:
