@@ -106,10 +106,10 @@ def test_the_added_numbers_have_the_tables_decimal_mark(rows, decimal, other, ou
     assert other not in Path(output).read_text()
 
 
-def test_rows_whose_ids_repeat_are_named_by_their_numbers_from_1(rows):
+def test_rows_whose_ids_repeat_are_named_as_a_spreadsheet_numbers_them(rows):
     rows.assign(id=np.arange(60) // 2).to_csv("in.csv", index=False)
     said = predict("in.csv", "out.csv")
-    assert f"labeling next: row {pd.read_csv('out.csv')['label_next'].idxmin() + 1}, " in said
+    assert f"labeling next: row {pd.read_csv('out.csv')['label_next'].idxmin() + 2}, " in said
 
 
 def test_a_workbook_gets_numbers_as_numbers_and_every_other_cell_as_it_was(rows):
@@ -162,5 +162,5 @@ def test_the_output_of_a_headerless_table_is_fed_back_with_the_same_options(rows
     rows.loc[20, "a"] = "-"
     rows.to_csv("in.csv", index=False, header=False)
     for source, output in ("in.csv", "first.csv"), ("first.csv", "second.csv"):
-        list(command.predict(DatasetSpec(table=source, label=label, header=header), Path(output)))
+        command.predict(DatasetSpec(table=source, label=label, header=header), Path(output))
     assert Path("first.csv").read_text() == Path("second.csv").read_text()

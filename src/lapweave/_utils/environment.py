@@ -8,6 +8,8 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from lapweave._utils.files import digest_file
+from lapweave._utils.locations import PACKAGE
 from lapweave._utils.version import __version__
 
 PACKAGES = (
@@ -29,6 +31,12 @@ def environment() -> dict[str, Any]:
         "cores": os.cpu_count(),
     }
     return {"version": __version__, "packages": packages, "hardware": hardware}
+
+
+@cache
+def code_and_machine() -> list[object]:
+    """The environment and a checksum of each of lapweave's files, which change within a version."""
+    return [environment(), *map(digest_file, sorted(PACKAGE.rglob("*.py")))]
 
 
 def combined(environments: list[dict[str, Any]]) -> dict[str, Any]:

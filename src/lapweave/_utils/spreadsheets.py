@@ -1,7 +1,7 @@
 """Tables that are safe to open in a spreadsheet: text stays text, and never runs as a formula."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from lapweave._utils.files import replacing
 
 FLOAT_FORMAT = "%.10g"
 WORKBOOK_LIMITS = {"rows": 2**20, "columns": 2**14, "characters in a cell": 2**15 - 1}
+SHEET_TITLE = re.compile(r"(?!')[^][:*?/\\]{1,31}(?<!')")  # as Excel allows it
 FORMULA = re.compile(r"(?![-+]?[\d.,]+(?:[eE][-+]?\d+)?$)[-+=@\t\r]")
 
 
@@ -49,18 +50,28 @@ def require_workbook_fits(path: Path, columns: Sequence[Any], more_columns: int)
             )
 
 
-def write_workbook(table: pd.DataFrame, path: Path) -> None:
-    """Each cell is written by its type, since xlsxwriter would take some text for formulas."""
+def write_workbook(
+    table: pd.DataFrame,
+    path: Path,
+    title: str | None = None,
+    finish: Callable[[Any, Any], None] | None = None,
+) -> None:
+    """Each cell is written by its type, since xlsxwriter would take some text for formulas.
+
+    `finish` gets xlsxwriter's workbook and sheet, to format them.
+    """
     from xlsxwriter import Workbook
 
     with replacing(path) as scratch, Workbook(scratch) as book:
-        sheet = book.add_worksheet()
+        sheet = book.add_worksheet(title if title and SHEET_TITLE.fullmatch(title) else None)
         for column, (name, cells) in enumerate(table.items()):
             for row, cell in enumerate([name, *cells.tolist()]):
                 if isinstance(cell, str) and cell:
                     sheet.write_string(row, column, cell)
                 elif not pd.isna(cell):
                     sheet.write(row, column, cell)
+        if finish:
+            finish(book, sheet)
 
 
 def read_csv(path: Path, text: tuple[str, ...]) -> pd.DataFrame:

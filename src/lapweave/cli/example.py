@@ -1,5 +1,6 @@
-"""The project that `lapweave init` writes: a table, images and meshes, all generated locally."""
+"""The project that `lapweave init` writes: tables, images and meshes, all generated locally."""
 
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,23 @@ from lapweave._utils.errors import InputError
 from lapweave._utils.files import files_at_risk
 
 PER_CLASS = 20
+SIDES = {"triangle": 3, "square": 4, "disk": 40}
+OPENINGS = ("", "Hello! ", "Please help: ", "Urgent: ")
+# For each topic, what a message is about and what is wrong with that.
+TICKETS = {
+    "billing": (
+        ("my invoice", "my last bill", "the monthly fee", "my payment", "the subscription"),
+        ("was charged twice", "is too high", "needs a refund", "has the wrong tax", "costs more"),
+    ),
+    "delivery": (
+        ("my parcel", "the package", "my order", "the shipment", "your box"),
+        ("never arrived", "came damaged", "went to a neighbor", "is a week late", "is in transit"),
+    ),
+    "login": (
+        ("my password", "the login page", "my account", "the sign-in code", "my user name"),
+        ("is locked", "does not work", "cannot be reset", "is not accepted", "shows an error"),
+    ),
+}
 CONFIG = """\
 # `lapweave check` validates this file, `lapweave run` runs it, and `lapweave list` shows the names.
 datasets:
@@ -45,6 +63,8 @@ def create(folder: Path) -> None:
     _spirals(data / "spirals.csv", rng)
     _drawings(data / "drawings", rng)
     _solids(data / "solids", rng)
+    _tickets(data / "tickets.csv", rng)
+    _unsorted_drawings(data / "unsorted", rng)
     config.write_text(CONFIG)
 
 
@@ -60,14 +80,35 @@ def _spirals(path: Path, rng: np.random.Generator) -> None:
     path.write_text("\n".join(lines) + "\n")
 
 
+def _tickets(path: Path, rng: np.random.Generator) -> None:
+    """Messages on three topics, with no labels."""
+    texts = [
+        f"{opening}{subject} {problem}"
+        for subjects, problems in TICKETS.values()
+        for opening, subject, problem in product(OPENINGS, subjects, problems)
+    ]
+    lines = [f"t{row},{text}" for row, text in enumerate(rng.permutation(texts), 1)]
+    path.write_text("\n".join(["id,message", *lines]) + "\n")
+
+
 def _drawings(folder: Path, rng: np.random.Generator) -> None:
-    for name, sides in {"triangle": 3, "square": 4, "disk": 40}.items():
+    for name, sides in SIDES.items():
         (folder / name).mkdir(parents=True)
         for number in range(PER_CLASS):
-            image = Image.new("L", (64, 64), 255)
-            circle = (*rng.uniform(30, 34, 2), rng.uniform(23, 27))
-            ImageDraw.Draw(image).regular_polygon(circle, sides, rng.uniform(0, 40), fill=40)
-            image.save(folder / name / f"{number}.png")
+            _polygon(sides, rng).save(folder / name / f"{number}.png")
+
+
+def _unsorted_drawings(folder: Path, rng: np.random.Generator) -> None:
+    folder.mkdir()
+    for number, sides in enumerate(rng.permutation([*SIDES.values()] * PER_CLASS).tolist()):
+        _polygon(sides, rng).save(folder / f"{number}.png")
+
+
+def _polygon(sides: int, rng: np.random.Generator) -> Image.Image:
+    image = Image.new("L", (64, 64), 255)
+    circle = (*rng.uniform(30, 34, 2), rng.uniform(23, 27))
+    ImageDraw.Draw(image).regular_polygon(circle, sides, rng.uniform(0, 40), fill=40)
+    return image
 
 
 def _solids(folder: Path, rng: np.random.Generator) -> None:

@@ -38,6 +38,10 @@ def predict(
         Path | None, Option(help="The file for --new's labels; OUTPUT-new by default.")
     ] = None,
     picture: Annotated[Path | None, Option("--map", help="Draw a 2-D map to this file.")] = None,
+    asking: Annotated[
+        int | None,
+        Option("--next", min=0, help="Ask which N rows to label next; no label is needed yet."),
+    ] = None,
     balanced: Annotated[
         bool, Option("--balanced", help="Count each class the same, to find more of a rare one.")
     ] = False,
@@ -45,14 +49,17 @@ def predict(
     save: Annotated[Path | None, Option(help="Save the model to this file, for `apply`.")] = None,
 ) -> None:
     """Label your data from a few labels, with nothing to tune."""
-    from lapweave.data.io.dispatch import source_of
+    from lapweave.data.io.dispatch import source_of, unlabeled_source_of
     from lapweave.data.spec import DatasetSpec, stated_kinds
     from lapweave.labeling.predict import predict
+    from lapweave.labeling.rounds import StartingSpec
 
     if new_output and not new:
         raise InputError("--new-output needs --new, the file of rows to label")
     if minus_one not in (None, "class", "unlabeled"):
         raise InputError(f"--minus-one must be class or unlabeled, and not {minus_one!r}")
+    if asking and labels and Path(labels).resolve() == output.resolve() and not output.exists():
+        labels = None  # the first round writes the file from which the later ones read
     given = {
         "minus_one": minus_one,
         "label": label,
@@ -68,10 +75,13 @@ def predict(
     }
     given = {key: value for key, value in given.items() if value}
     marks = list(filter(None, unlabeled)) if unlabeled else "guess"
-    source = source_of(data, None if graph else labels)
-    spec = DatasetSpec(**source, header=header, unlabeled=marks, **given)
+    if asking and not (labels or graph):
+        source = unlabeled_source_of(data, label)
+    else:
+        source = source_of(data, None if graph else labels)
+    spec = (StartingSpec if asking else DatasetSpec)(
+        **source, header=header, unlabeled=marks, **given
+    )
     more = (new, new_output or output.with_stem(f"{output.stem}-new")) if new else None
-    for line in predict(
-        spec, output, more, picture, balanced=balanced, probabilities=probabilities, save=save
-    ):
-        print(line)
+    options = {"balanced": balanced, "probabilities": probabilities}
+    print(*predict(spec, output, more, picture, save=save, asking=asking, **options), sep="\n")

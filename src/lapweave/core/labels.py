@@ -71,13 +71,18 @@ def parse_labels(cells: Sequence[str], minus_one: str | None = None) -> list[str
         names = {cell: None if name == "-1" else name for cell, name in names.items()}
     spellings: dict[str, str] = {}
     for name in filter(None, names.values()):
-        first = spellings.setdefault(normalized(name).rstrip("."), name) if len(name) > 1 else name
+        first = spellings.setdefault(spelling_key(name), name)
         if first != name and normalized(name) not in NO_LABEL:
             raise InputError(
                 f"the labels {first!r} and {name!r} may be one class; "
                 "spell them alike if they are, and rename one if they are not"
             )
     return [names[cell] for cell in cells]
+
+
+def spelling_key(name: str) -> str:
+    """It is equal for labels that may be one class. Single letters, such as a and A, differ."""
+    return name if len(name) == 1 else f"{normalized(name).rstrip('.')}."
 
 
 def without_marks(

@@ -30,16 +30,13 @@ class Items:
     table: Table | None = None
     feature_positions: Sequence[int] = ()
     id_columns: Sequence[str] = ()
+    label_position: int | None = None  # of its own column of labels, even if a file overrules that
     notes: Sequence[str] = ()  # sentences for the user on how the items were read
     is_numbered: bool = False  # whether the items had no ids, and got their positions for them
 
     def __post_init__(self) -> None:
         self.is_numbered |= not self.ids
         self.ids = self.ids or [str(row) for row in range(len(self.labels))]
-
-    def name(self, row: int) -> str:
-        """What a message calls the item."""
-        return f"row {row + 1}" if self.table and self.is_numbered else self.ids[row]
 
     def numeric_columns(self) -> dict[int, Array]:
         """The table's columns that were read as numbers, by position. NaN is a missing cell."""

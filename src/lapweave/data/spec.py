@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, ClassVar, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -39,6 +39,8 @@ class Model(BaseModel):
 
 class DatasetSpec(Model):
     """Your own data, or a variant of another dataset."""
+
+    may_lack_labels: ClassVar[bool] = False  # for `predict --next`, which asks for the first ones
 
     base: str | None = Field(None, description="The dataset that this one is a variant of.")
     table: str | None = Field(None, description="A CSV, TSV, xlsx, Parquet, npz, mat or HDF5 file.")
@@ -151,6 +153,6 @@ class DatasetSpec(Model):
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
         given = [key for key in SOURCES if getattr(self, key) is not None]
-        if len(given) > 1 or not (given or (self.graph and self.labels)):
+        if len(given) > 1 or not (given or (self.graph and (self.labels or self.may_lack_labels))):
             raise ValueError("give one of base, table, images and meshes, or a graph with labels")
         return self

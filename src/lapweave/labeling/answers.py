@@ -7,16 +7,14 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from lapweave.core.fit import Fit
 from lapweave.core.points import Points
-from lapweave.core.query import DEFAULT_ACQUISITION, ask
+from lapweave.data.io.added_columns import ADDED
 from lapweave.estimators import advice
 from lapweave.estimators.answers import Answers
 from lapweave.estimators.auto import AutoClassifier
 from lapweave.numerics.arrays import Array, Labels, one_hot
 
 DECIMALS = 4
-QUESTIONS = 10
 
 Columns = dict[str, Any]  # by name, with a value for each row
 
@@ -54,23 +52,34 @@ class Advice:
     label_next: list[int]
 
     @classmethod
-    def on(cls, points: Points, y: Labels, model: AutoClassifier) -> Self:
+    def on(cls, points: Points, y: Labels, model: AutoClassifier, label_next: list[int]) -> Self:
         P = model.label_distributions_
         held_out = model.unweighted(model.held_out_distributions_)
         return cls(
             advice.unreached(points, y),
             advice.suspects(points, y, model.unweighted(P), held_out),
-            ask(DEFAULT_ACQUISITION, points, y, Fit(model.unweighted(P)), QUESTIONS).tolist(),
+            label_next,
         )
 
     def columns(self, classes: Sequence[str]) -> Columns:
         rows = range(len(self.unreached))
-        ranks = {row: rank for rank, row in enumerate(self.label_next, 1)}
         return {
             "unreached": self.unreached,
             "suspect": [classes[self.suspects[i]] if i in self.suspects else "" for i in rows],
-            "label_next": pd.array([ranks.get(row) for row in rows], "Int64"),
+            "label_next": _ranks(len(rows), self.label_next),
         }
+
+
+def questions_alone(n: int, label_next: list[int]) -> Columns:
+    """Before there is a model. The other columns are blank, so that every round has one layout."""
+    blank = np.full(n, np.nan)
+    columns: Columns = {name.replace(" ", "_"): blank for name in ADDED if name != "probability"}
+    return columns | {"label_next": _ranks(n, label_next)}
+
+
+def _ranks(n: int, rows: list[int]) -> Any:
+    ranks = {row: rank for rank, row in enumerate(rows, 1)}
+    return pd.array([ranks.get(row) for row in range(n)], "Int64")
 
 
 def column_count(classes: int, with_probabilities: bool, with_advice: bool) -> int:

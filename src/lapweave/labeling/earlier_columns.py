@@ -13,6 +13,7 @@ from lapweave._utils.spreadsheets import unarmored
 from lapweave._utils.text import as_number, normalized
 from lapweave.data.dataset import Items
 from lapweave.data.io.added_columns import added_columns, added_name
+from lapweave.data.table import Table
 from lapweave.numerics.arrays import Array
 
 UNMISTAKABLE = {"unreached", "label next", "novel"}
@@ -35,14 +36,28 @@ def replaceable(items: Items, columns: list[int], classes: Sequence[str]) -> lis
     cells = {kind: table.strings(i) for kind, i in last.items()}
     if UNMISTAKABLE.isdisjoint(last) and not _echo_the_labels(items, cells):
         return []
-    of_classes = {_without_suffix(f"probability_{name}") for name in classes}
+    # The earlier run's classes may have been renamed or merged since.
+    names = {*classes, *cells.get("predicted", ())}
+    of_classes = {_without_suffix(f"probability_{name}") for name in names}
+    if _sum_to_one(
+        table, shares := [i for i in columns if added_name(table.names[i]) == "probability"]
+    ):
+        of_classes |= {_without_suffix(table.names[i]) for i in shares}
 
     def is_ours(i: int) -> bool:
         kind = added_name(name := table.names[i])
         is_named = _without_suffix(name) in of_classes if kind == "probability" else i == last[kind]
-        return is_named and _could_be(kind, table.strings(i), items)
+        is_certain = (
+            kind == "predicted" and "label next" in last and i + 1 == last.get("confidence")
+        )
+        return is_named and (is_certain or _could_be(kind, table.strings(i), items))
 
     return list(filter(is_ours, columns))
+
+
+def _sum_to_one(table: Table, columns: list[int]) -> bool:
+    total = sum(as_numbers(table.strings(i)) for i in columns)
+    return len(columns) > 1 and bool(np.allclose(total, 1, atol=0.02))
 
 
 def _without_suffix(name: str) -> str:
@@ -55,7 +70,7 @@ def _echo_the_labels(items: Items, cells: dict[str | None, list[str]]) -> bool:
     labels = np.array(items.labels, object)
     were_given = labels.astype(bool)
     if "confidence" in cells:
-        were_given &= _numbers(cells["confidence"]) == 1
+        were_given &= as_numbers(cells["confidence"]) == 1
     predicted = (
         np.array(list(map(unarmored, cells["predicted"]))) if "predicted" in cells else labels
     )
@@ -68,15 +83,15 @@ def _could_be(kind: str | None, cells: list[str], items: Items) -> bool:
     if kind in ("unreached", "novel"):
         return len(set(filled)) <= 2
     if kind == "label next":
-        return bool(np.isfinite(_numbers(filled)).all())
+        return bool(np.isfinite(as_numbers(filled)).all())
     if kind == "suspect":
         return 2 * len(filled) <= len(cells)
     if kind == "predicted":
         return len(set(filled)) <= 2 * len(set(items.labels)) or not any(items.labels)
-    return bool((abs(_numbers(filled) - 0.5) <= 0.5).all())
+    return bool((abs(as_numbers(filled) - 0.5) <= 0.5).all())
 
 
-def _numbers(cells: list[str]) -> Array:
+def as_numbers(cells: list[str]) -> Array:
     """With either decimal mark, and as a spreadsheet may show them in percent."""
     values = [as_number(cell.replace(",", ".").rstrip("%")) for cell in cells]
     return np.array(values) / [100 if cell.endswith("%") else 1 for cell in cells]

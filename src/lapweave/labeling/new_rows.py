@@ -37,7 +37,7 @@ class NewRows:
     ) -> Self:
         adding = column_count(len(classes), with_probabilities, with_advice=False)
         sheet = Sheet.of(items, output, adding, classes, roles)
-        return cls(X, sheet, [*items.notes, *sheet.notes], classes, with_probabilities)
+        return cls(X, sheet, sheet.with_notes(items.notes), classes, with_probabilities)
 
     def labeled_by(self, model: GraphClassifier) -> tuple[Callable[[Path], None], list[str]]:
         """The function that writes the output, and the lines to tell the user once it has."""

@@ -1,5 +1,6 @@
 """The files that the commands write: where they may go, writing all or none, and the map."""
 
+import shutil
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -16,11 +17,20 @@ TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
 PICTURES = (".png", ".pdf", ".svg")
 MAP_POINTS = 3000
 
+Writers = dict[Path, Callable[[Path], object]]  # each is given a path that stands in for its own
+
 
 def check_outputs(
-    inputs: list[Path], tables: list[Path], picture: Path | None = None, model: Path | None = None
+    inputs: list[Path],
+    tables: list[Path],
+    picture: Path | None = None,
+    model: Path | None = None,
+    in_place: Path | None = None,
 ) -> None:
-    """Refuse, before any work, outputs that would change an input or each other."""
+    """Refuse, before any work, outputs that would change an input or each other.
+
+    `in_place` is an earlier output, which may be written again though it is an input.
+    """
     # A folder's files are listed too, since links can lead out of it.
     inputs = [*inputs, *(file for path in inputs if path.is_dir() for file in files_under(path))]
     earlier: list[Path] = []
@@ -30,7 +40,8 @@ def check_outputs(
             continue
         if suffixes and (path.suffix.lower() not in suffixes or path.resolve().is_dir()):
             raise InputError(f"{path} must be a file whose name ends in {', '.join(suffixes)}")
-        if files_at_risk(path, inputs) or (suffixes == PICTURES and _is_inside(path, inputs)):
+        is_input = path != in_place and files_at_risk(path, inputs)
+        if is_input or (suffixes == PICTURES and _is_inside(path, inputs)):
             raise InputError(f"writing {path} would change the input; choose another name")
         name = Path(str(path.resolve()).casefold())  # some file systems ignore case
         if any(name.is_relative_to(other) or other.is_relative_to(name) for other in earlier):
@@ -53,14 +64,16 @@ def _destination(path: Path) -> Path:
     return path.parent.resolve() / path.name
 
 
-def write_all(writers: dict[Path, Callable[[Path], None]]) -> None:
+def write_all(writers: Writers) -> None:
     """Put the outputs in place once all are written. A failure leaves no file and no folder."""
     places = {_destination(path): write for path, write in writers.items()}
     new_folders = {parent for path in places for parent in path.parents if not parent.exists()}
     try:
         with ExitStack() as outputs:
             for path, write in places.items():
-                write(outputs.enter_context(replacing(path)))
+                write(scratch := outputs.enter_context(replacing(path)))
+                if path.is_file():  # a file that the user has made private stays so
+                    shutil.copymode(path, scratch)
     except BaseException:
         for folder in sorted(new_folders, reverse=True):
             with suppress(OSError):  # it was never made, or another program has used it since

@@ -1,9 +1,11 @@
 """What `lapweave predict` tells the user about a fit, in a few plain lines."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 
+from lapweave._utils.text import legible
 from lapweave.data.dataset import Items
 from lapweave.estimators.answers import Answers
 from lapweave.estimators.auto import AutoClassifier
@@ -17,6 +19,11 @@ LISTED_SUSPECTS = 10
 NOVEL_SHARE = 0.03  # most data has some outliers; only more than these suggest a missing class
 UNSEEN_SHARE = 0.05
 RARE = 0.5  # a class with less than this share of the largest one's labels
+
+
+def on_output(output: Path, y: Labels, classes: list[str]) -> str:
+    found = "1 class" if len(classes) == 1 else f"{len(classes)} classes"
+    return f"Wrote {legible(output)}: {len(y):,} rows, {np.sum(y >= 0):,} labeled, {found}."
 
 
 def on_model(model: AutoClassifier) -> str:
@@ -93,17 +100,24 @@ def on_rows(
         rows = counted(int(count), "row")
         yield f"Less sure, since no chain of neighbors leads to a label: {rows}; see `unreached`."
     doubts = [
-        f"{items.name(row)} ({classes[y[row]]}, looks like {classes[likelier]})"
+        f"{row_name(items, row)} ({classes[y[row]]}, looks like {classes[likelier]})"
         for row, likelier in advice.suspects.items()
     ]
     if doubts:
         more = f"; `suspect` has all {len(doubts):,}" if len(doubts) > LISTED_SUSPECTS else ""
-        yield f"Labels that look wrong: {_joined(doubts[:LISTED_SUSPECTS])}{more}"
-    if advice.label_next:
-        yield f"Most worth labeling next: {_joined(list(map(items.name, advice.label_next)))}"
+        yield f"Labels that look wrong: {joined(doubts[:LISTED_SUSPECTS])}{more}"
 
 
-def _joined(names: list[str]) -> str:
+def spreadsheet_row(row: int) -> int:
+    """A spreadsheet counts from 1, and the output's header is its first row."""
+    return row + 2
+
+
+def row_name(items: Items, row: int) -> str:
+    return f"row {spreadsheet_row(row)}" if items.table and items.is_numbered else items.ids[row]
+
+
+def joined(names: list[str]) -> str:
     """A name such as "Kantor, Mr. Sinai" has commas of its own."""
     return ("; " if any("," in name for name in names) else ", ").join(names)
 

@@ -1,5 +1,6 @@
 """Features for a dataset's items. The mesh library is slow to import, so it loads on demand."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ from lapweave.data.cache_folder import cache_folder
 from lapweave.data.dataset import Items, view_slices
 from lapweave.data.features import cnn, pixels, sensors
 from lapweave.data.features.images import ImageReader, Scales
+from lapweave.data.features.reuse import reused
 from lapweave.data.spec import DatasetSpec
 from lapweave.numerics.arrays import Array, Features, Labels, as_features
 
@@ -30,9 +32,7 @@ def describe(
     elif spec.base and named not in ([], [ONLY_DESCRIPTOR[items.kind]]):
         raise InputError(f"{spec.base} holds no image files, so `features` cannot be {named}")
     elif items.kind == "meshes":
-        from lapweave.data.features import d2
-
-        X = d2.describe(items.content)
+        X = reused(lambda: _shape_distributions(items), items.content, "d2")
     elif items.kind == "windows":
         X = sensors.describe(items.content)
         views = view_slices({n: (v.stop - v.start) * sensors.PER_CHANNEL for n, v in views.items()})
@@ -48,12 +48,22 @@ def _images(
 ) -> dict[str, Array]:
     reader = ImageReader(items.content, brightness)
     cache = (data_folder or cache_folder()) / "activations"
+
+    def by(name: str) -> Array:
+        if name == "pixels":
+            return pixels.describe(items.content, reader, spec.size)
+        return cnn.describe(items.content, reader, model=name, cache=cache)
+
     return {
-        name: pixels.describe(items.content, reader, spec.size)
-        if name == "pixels"
-        else cnn.describe(items.content, reader, model=name, cache=cache)
+        name: reused(partial(by, name), items.content, name, "images", spec.size, brightness)
         for name in spec.feature_names or ["pixels"]
     }
+
+
+def _shape_distributions(items: Items) -> Array:
+    from lapweave.data.features import d2
+
+    return d2.describe(items.content)
 
 
 def _side_by_side(parts: dict[str, Array]) -> tuple[Array, dict[str, slice]]:

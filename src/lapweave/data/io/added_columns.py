@@ -40,6 +40,11 @@ def added_columns(names: Sequence[str]) -> list[int]:
     return sorted([*found, *(rest[i] for i in earlier)])
 
 
+def latest_columns(names: Sequence[str]) -> dict[str, int]:
+    """The position of the latest run's column of each kind."""
+    return {str(added_name(names[i])): i for i in added_columns(names)}
+
+
 def _last_added(names: Sequence[str]) -> list[int]:
     kinds = {i: kind for i, name in enumerate(names) if (kind := added_name(name))}
     last = {kind: i for i, kind in kinds.items()}

@@ -19,6 +19,7 @@ from lapweave.data.io.damage import reading
 from lapweave.data.io.hdf5 import read_hdf5
 from lapweave.data.io.label_arrays import label_texts, texts
 from lapweave.data.io.label_tables import labels_of_rows
+from lapweave.data.io.no_labels import NoLabelsError, require_new_name
 from lapweave.data.io.table_files import ARRAY_FILES
 from lapweave.data.spec import DatasetSpec
 
@@ -53,9 +54,13 @@ def array_items(path: Path, spec: DatasetSpec, labeled: bool = True) -> Items:
     notes: Sequence[str] = ()
     if not labeled:
         cells = [""] * n
+    elif spec.labels is None and spec.may_lack_labels and _lacks_labels(path, arrays, spec.label):
+        cells, notes = [""] * n, [f"{path.name} has no labels."]
     elif spec.labels is None:
         if path.suffix.lower() == ".npy":
-            raise InputError(f"{path} holds one array; name the file of its labels with `labels`")
+            raise NoLabelsError(
+                f"{path} holds one array; name the file of its labels with `labels`"
+            )
         cells = _labels(path, arrays, spec.label, n)
     elif holds_arrays(Path(spec.labels)):
         cells = read_labels(Path(spec.labels), spec, n)
@@ -63,6 +68,13 @@ def array_items(path: Path, spec: DatasetSpec, labeled: bool = True) -> Items:
         cells, notes = labels_of_rows(Path(spec.labels), spec, n, ids)
     labels = parse_labels(counted(cells, "label"), spec.minus_one)
     return Items("rows", X, labels, ids, groups, notes=notes)
+
+
+def _lacks_labels(path: Path, arrays: dict[str, Any], name: str | None) -> bool:
+    if arrays.keys() & ([name] if name else LABELS):
+        return False
+    require_new_name(name or "label", arrays, path)
+    return True
 
 
 def read_labels(path: Path, spec: DatasetSpec, rows: int) -> list[str]:

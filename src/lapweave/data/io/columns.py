@@ -12,10 +12,12 @@ from lapweave.core.labels import parse_labels
 from lapweave.data.columns.column import Parsed
 from lapweave.data.columns.reading import Reading, id_columns, read_columns
 from lapweave.data.dataset import Items
-from lapweave.data.io.added_columns import added_columns, on_added_columns
+from lapweave.data.io.added_columns import added_columns, latest_columns, on_added_columns
 from lapweave.data.io.arrays import holds_arrays, read_labels
-from lapweave.data.io.headers import find_table, first_row, is_header, named_row
+from lapweave.data.io.filled_in import tidy_output
+from lapweave.data.io.headers import MissingColumnError, find_table, first_row, is_header, named_row
 from lapweave.data.io.label_tables import USUAL_NAMES, by_name, labels_of_rows, open_labels
+from lapweave.data.io.no_labels import NoLabelsError, require_new_name
 from lapweave.data.io.table_files import read_grid, read_table
 from lapweave.data.spec import DatasetSpec
 from lapweave.data.table import Table
@@ -25,7 +27,9 @@ def open_labeled(path: Path, spec: DatasetSpec) -> tuple[Table, str]:
     """The table, and the name of its column of labels."""
     wanted = USUAL_NAMES if spec.label is None else [spec.label]
     table = read_table(path, wanted, spec.sheet, spec.decimal, spec.header)
-    return table, next(filter(table.has, wanted))
+    label = next(filter(table.has, wanted))
+    tidy_output(table, table.index(label))
+    return table, label
 
 
 def labels_by_name(
@@ -38,8 +42,26 @@ def labels_by_name(
 def table_items(path: Path, spec: DatasetSpec) -> Items:
     if spec.labels is not None:
         return _labeled_elsewhere(path, Path(spec.labels), spec)
-    table, label = open_labeled(path, spec)
+    try:
+        table, label = open_labeled(path, spec)
+    except MissingColumnError as error:
+        if not spec.may_lack_labels:
+            raise NoLabelsError(error) from None
+        label = spec.label or USUAL_NAMES[0]
+        table = _with_new_labels(path, spec, label, error)
     return items_of(table, parse_labels(table.text(label), spec.minus_one), spec, label)
+
+
+def _with_new_labels(path: Path, spec: DatasetSpec, label: str, missing: InputError) -> Table:
+    """The table with a blank column added."""
+    named = [name for name in (spec.id, *spec.ignore, *spec.feature_names, *spec.columns) if name]
+    table = read_table(path, named, spec.sheet, spec.decimal, spec.header)
+    if "label next" in latest_columns(table.names):  # an output has its column of labels already
+        raise missing
+    require_new_name(label, table.names, path)
+    cells = np.hstack([table.cells, np.zeros_like(table.cells[:, :1])])
+    notes = [*table.notes, f"Added a column {label!r} for the labels, since {path.name} has none."]
+    return replace(table, names=[*table.names, label], cells=cells, notes=notes)
 
 
 def _labeled_elsewhere(path: Path, source: Path, spec: DatasetSpec) -> Items:
@@ -53,6 +75,8 @@ def _labeled_elsewhere(path: Path, source: Path, spec: DatasetSpec) -> Items:
     # The table's own column of labels, if it has one, would give the classes away.
     own = [spec.label or "label", *_label_name(source, spec, named)]
     label = next(filter(table.has, own), None) if table.has_header else None
+    if label is not None:
+        tidy_output(table, table.index(label))
     keys = [name for name in filter(table.has, shared) if name not in own]
     if spec.id is None and len(keys) == 1 and len(set(table.text(keys[0]))) == rows:
         spec = spec.model_copy(update={"id": keys[0]})
@@ -116,6 +140,7 @@ def items_of(
         () if spec.group is None else table.text(spec.group),
         table=table,
         feature_positions=reading.positions,
+        label_position=None if label is None else table.index(label),
         id_columns=[table.names[i] for i in ids],
         notes=[*table.notes, reading.summary, *reading.cautions, *on_added_columns(added)],
     )

@@ -7,7 +7,7 @@ from lapweave.core.labels import without_marks
 from lapweave.data.dataset import Items
 from lapweave.data.io.arrays import array_items, holds_arrays
 from lapweave.data.io.columns import table_items
-from lapweave.data.io.edge_lists import is_edge_list
+from lapweave.data.io.edge_lists import is_edge_list, is_unlabeled_edge_list
 from lapweave.data.io.edges import node_items
 from lapweave.data.io.folders import SUFFIXES, file_items, files_of
 from lapweave.data.io.listing import ARCHIVE_ENDINGS
@@ -31,6 +31,13 @@ def source_of(path: Path, labels: str | None = None) -> dict[str, str]:
     if path.is_file() and packed_tables(path):
         return {"table": str(path)}
     raise InputError(f"{path} holds no images and no meshes; {KNOWN_FORMATS}")
+
+
+def unlabeled_source_of(path: Path, label: str | None) -> dict[str, str]:
+    """The same for data that may have no labels, where an edge list must show itself as one."""
+    source = source_of(path)
+    is_graph = "table" in source and not holds_arrays(path) and is_unlabeled_edge_list(path, label)
+    return {"graph": str(path)} if is_graph else source
 
 
 def read_items(spec: DatasetSpec) -> Items:

@@ -99,6 +99,22 @@ def is_edge_list(path: Path, labels: Path) -> bool:
     return any(len(nodes.intersection(column)) > len(column) / 2 for column in columns)
 
 
+def is_unlabeled_edge_list(path: Path, label: str | None) -> bool:
+    """The same without labels to go by. `label` is the name that a column of them would have."""
+    try:
+        edges = read_edge_list(path)
+        names = edges.nodes()
+    except InputError:
+        return False
+    table, count = edges.table, len(edges.table.cells)
+    if table.has(label or USUAL_NAMES[0]) or set(names[:count]).isdisjoint(names[count:]):
+        return False
+    if table.has_header:
+        return bool(_named_ends(table.names))
+    are_measurements = any(NUMBER.fullmatch(name) and not name.isdecimal() for name in names)
+    return len(table.names) == 2 and label not in ("1", "2", "last") and not are_measurements
+
+
 def _named_ends(row: list[str]) -> list[str]:
     names = set(map(normalized, row))
     return next((list(pair) for pair in END_NAMES.items() if names.issuperset(pair)), [])

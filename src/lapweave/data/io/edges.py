@@ -24,7 +24,10 @@ LINKS = {"must": 1, "must link": 1, "cannot": 0, "cannot link": 0}
 
 def node_items(spec: DatasetSpec) -> Items:
     """The nodes of a graph without features, labeled by a table or an array."""
-    assert spec.graph and spec.labels
+    assert spec.graph
+    if not spec.labels:
+        ids = list(dict.fromkeys(read_edge_list(Path(spec.graph)).nodes()))
+        return Items("nodes", np.empty((len(ids), 0)), [None] * len(ids), ids)
     graph, source = Path(spec.graph), Path(spec.labels)
     if holds_arrays(graph):
         ids = [str(row) for row in range(_matrix(graph).shape[0])]

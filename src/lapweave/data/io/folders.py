@@ -19,10 +19,17 @@ SUFFIXES: dict[Kind, tuple[str, ...]] = {
 }
 TRAIN = re.compile(r"(.*[_ -])?train(ing)?([_ -]?(set|data|images))?", re.IGNORECASE)
 TEST = re.compile(r"(.*[_ -])?(test|val|pred).*", re.IGNORECASE)
+# `predict` may write its contact sheet among the images, with this in its name and its metadata.
+SHEET_ENDING, SHEET_MARK = "-questions", "lapweave contact sheet"
 
 
 def files_of(kind: Kind, folder: Path) -> list[DataFile]:
-    return [file for file in list_files(folder) if file.path.suffix.lower() in SUFFIXES[kind]]
+    files = (file for file in list_files(folder) if file.path.suffix.lower() in SUFFIXES[kind])
+    return [file for file in files if not _is_contact_sheet(file)]
+
+
+def _is_contact_sheet(file: DataFile) -> bool:
+    return SHEET_ENDING in file.path.stem and SHEET_MARK.encode() in file.read()
 
 
 def file_items(kind: Kind, folder: Path, spec: DatasetSpec) -> Items:
@@ -69,7 +76,9 @@ def _from_folders(
     top = min((path.parent for path in paths), key=lambda folder: len(folder.parts))
     nested = any(top in path.parent.parents for path in paths)
     # Loose files beside the classes' folders have no label.
-    unlabeled = {*tests, *[top] * nested}
+    # A folder that holds all the files, as in many a zip file, is no class to start from.
+    is_only = spec.may_lack_labels and all(path.parent == top for path in paths)
+    unlabeled = {*tests, *[top] * (nested or is_only)}
     cells = ["" if path.parent in unlabeled else path.parent.name for path in paths]
     return parse_labels(cells, spec.minus_one)
 
@@ -95,5 +104,8 @@ def _from_table(paths: list[PurePosixPath], source: Path, spec: DatasetSpec) -> 
     if not (columns := others if spec.id is None else [table.text(spec.id)]):
         raise InputError(f"{source} needs a column of file names")
     names = max(columns, key=lambda cells: sum(PurePosixPath(c).name in known for c in cells))
-    labels = labels_by_name(table, list(map(file_named, names)), label, spec)
+    # A file without a label may have been deleted since the table was written.
+    pairs = zip(names, table.text(label), strict=True)
+    files = [file_named(name) if cell else name for name, cell in pairs]
+    labels = labels_by_name(table, files, label, spec)
     return [labels.get(str(path)) for path in paths]

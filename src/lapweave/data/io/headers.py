@@ -20,6 +20,10 @@ FEW_COLUMNS = 6
 LAST = "last"
 
 
+class MissingColumnError(InputError):
+    """The table has no column with any of the wanted names."""
+
+
 def named_row(grid: Grid, wanted: Sequence[str]) -> int | None:
     """The header, if it has one of the `wanted` names. A column's number is not a name."""
     names = {normalized(name) for name in wanted if not _is_position(name, grid)}
@@ -59,14 +63,14 @@ def find_table(path: Path, grid: Grid, wanted: Sequence[str], has_header: bool |
         has_header = grid.is_named or is_header(grid.cells[start:])
     if wanted and not _is_position(wanted[0], grid):
         if has_header is False:
-            raise InputError(
+            raise MissingColumnError(
                 f"{path} has no header, so no column is named {wanted[0]!r}; "
                 f"give a column by its number, from 1, or as `{LAST}`"
             )
         tops = [
             cell for cell in grid.cells[: start + (1 if has_header else 3)].ravel().tolist() if cell
         ]
-        raise InputError(f"{path}: {unknown('column', wanted[0], tops)}")
+        raise MissingColumnError(f"{path}: {unknown('column', wanted[0], tops)}")
     if has_header is None:
         raise InputError(
             f"{path}: the row that starts with {grid.cells[start, :3].tolist()} could be a header "
@@ -88,7 +92,9 @@ def _is_numbered_output(top: list[str], wanted: Sequence[str]) -> bool:
     """Whether this is the header that `predict` gave to a table that had none."""
     added = added_columns(top)
     own = {name for i, name in enumerate(top) if name and i not in added}
-    is_numbered = "0" not in own and all(name.isdecimal() or name == LAST for name in own)
+    numbers = {name for name in own if name.isdecimal() or name == LAST}
+    # A column of labels may have been added too.
+    is_numbered = "0" not in own and (own == numbers or ("1" in own and own - numbers <= {*wanted}))
     return bool(added) and is_numbered and not own.isdisjoint(wanted)
 
 

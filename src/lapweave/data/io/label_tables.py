@@ -6,6 +6,8 @@ from pathlib import Path
 
 from lapweave._utils.errors import InputError
 from lapweave.core.labels import as_whole_number
+from lapweave.data.io.added_columns import added_columns
+from lapweave.data.io.filled_in import tidy_output
 from lapweave.data.io.grid import Grid
 from lapweave.data.io.headers import find_table, first_row, is_header, named_row
 from lapweave.data.io.table_files import read_grid
@@ -43,7 +45,9 @@ def _find_labels(
         table.notes.append(f"The labels are the last column of {path.name}, {top}.")
         return table, len(table.names) - 1
     table = find_table(path, grid, wanted, has_header)
-    return table, table.index(next(filter(table.has, wanted)))
+    label = table.index(next(filter(table.has, wanted)))
+    tidy_output(table, label)
+    return table, label
 
 
 def name_column(table: Table, label: int, spec: DatasetSpec, ids: Collection[str]) -> list[str]:
@@ -54,7 +58,7 @@ def name_column(table: Table, label: int, spec: DatasetSpec, ids: Collection[str
 
     if spec.id is not None and (spec.table is None or table.has(spec.id)):
         return names_in(table.index(spec.id))
-    others = [column for column in range(len(table.names)) if column != label]
+    others = sorted(set(range(len(table.names))) - {label, *added_columns(table.names)})
     for column in sorted(others, key=lambda i: not table.names[i]):
         names = names_in(column)
         if any(name in ids for name in names):

@@ -68,7 +68,7 @@ def _naming_the_formats(suffix: str) -> Iterator[None]:
     except InputError as error:
         if suffix in TABLE_FILES:
             raise
-        raise InputError(f"{error} (If the format is the cause: {KNOWN_FORMATS}.)") from None
+        raise type(error)(f"{error} (If the format is the cause: {KNOWN_FORMATS}.)") from None
 
 
 def packed_tables(archive: Path) -> list[DataFile]:

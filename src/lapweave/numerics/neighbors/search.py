@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from lapweave._utils import disk_cache
 from lapweave._utils.errors import InputError
 from lapweave._utils.memory import require_memory
 from lapweave.numerics.arrays import Array, Features, ReadOnlyArrays
@@ -131,6 +132,11 @@ def is_approximate(X: Features | None, exact: bool) -> bool:
 
 def search(X: Features, k: int, exact: bool = True) -> Neighbors:
     """Each row's k nearest other rows. Ties go to the lexicographically first row."""
+    indices, distances = disk_cache.kept(lambda: _search(X, k, exact), "neighbors", X, k, exact)
+    return Neighbors(indices, distances)
+
+
+def _search(X: Features, k: int, exact: bool) -> tuple[Array, Array]:
     # Imported here because a job that reads stored neighbors need not load numba.
     from lapweave.numerics.neighbors.approximate import approximate_neighbors
     from lapweave.numerics.neighbors.exact import exact_neighbors
@@ -139,11 +145,11 @@ def search(X: Features, k: int, exact: bool = True) -> Neighbors:
     if not (approximate := is_approximate(X, exact)):
         require_memory(48 * X.shape[0] * k, f"{k:,} neighbors of {X.shape[0]:,} points", "lower k")
         if not copies.found:
-            return Neighbors(*exact_neighbors(X, k, ranks=copies.index))
+            return exact_neighbors(X, k, ranks=copies.index)
     # Sorted by content, the rows give the same random samples however the file is sorted.
     find = approximate_neighbors if approximate else exact_neighbors
     indices, distances = find(X[copies.first], min(k, len(copies) - 1))
-    return Neighbors(*copies.neighbors_of_rows(indices, distances, k))
+    return copies.neighbors_of_rows(indices, distances, k)
 
 
 def search_within(X: Features, k: int, groups: Array) -> Neighbors:

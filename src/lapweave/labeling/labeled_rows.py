@@ -1,0 +1,76 @@
+"""The columns that an output starts with. They hold the labels, so that it can be fed back."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from lapweave.data.dataset import Items
+from lapweave.data.io.added_columns import added_columns
+from lapweave.data.io.headers import LAST
+from lapweave.data.spec import DatasetSpec
+from lapweave.labeling.earlier_output import CANNOT_TELL, LABEL, EarlierOutput, id_name
+from lapweave.numerics.arrays import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    names: list[str]
+    columns: list[Array]
+    label: int | None  # the position of the column of labels
+    delimiter: str = ""
+    title: str | None = None  # of the sheet, so that the same --sheet reads the output
+
+
+def plain_rows(items: Items) -> Rows:
+    """A table's cells as they came, or else each item's name and label."""
+    if table := items.table:
+        columns = list(map(table.column, range(len(table.names))))
+        return Rows(table.names, columns, items.label_position, table.delimiter)
+    return Rows([id_name(items), LABEL], [np.array(items.ids, object), _labels(items)], 1)
+
+
+def labeled_rows(items: Items, spec: DatasetSpec, earlier: EarlierOutput | None) -> Rows:
+    rows = replace(plain_rows(items), title=spec.sheet)
+    if items.table:
+        return _with_labels_of_another_file(rows, items, spec) if spec.labels else rows
+    return _with_the_users_columns(rows, items, earlier) if earlier else rows
+
+
+def _with_labels_of_another_file(rows: Rows, items: Items, spec: DatasetSpec) -> Rows:
+    """A column of the table's own is only filled in, and left alone if it says anything else."""
+    assert items.table
+    labels = _labels(items)
+    if rows.label is None:
+        is_name = spec.label and not spec.label.isdecimal() and spec.label != LAST
+        name = spec.label if spec.label and is_name else LABEL
+        names, columns = [*rows.names, name], [*rows.columns, labels]
+        return replace(rows, names=names, columns=columns, label=len(rows.names))
+    own = EarlierOutput(items.table, rows.label, spec).labels
+    if ((own != labels) & (own != "")).any():
+        return replace(rows, label=None)
+    columns = list(rows.columns)
+    columns[rows.label] = np.where(own != labels, labels, columns[rows.label].astype(object))
+    return replace(rows, columns=columns)
+
+
+def _with_the_users_columns(rows: Rows, items: Items, earlier: EarlierOutput) -> Rows:
+    """Keep what the user wrote beside the labels of an earlier output, such as notes."""
+    table, found = earlier.table, earlier.rows_of(items)
+    ours = {earlier.label, *added_columns(table.names)}
+    kept = [i for i, name in enumerate(table.names) if i not in ours and name != rows.names[0]]
+    ids, labels = rows.columns
+    labels[np.append(earlier.is_skipped, False)[found]] = CANNOT_TELL
+    return replace(
+        rows,
+        names=[*rows.names, *(table.names[i] for i in kept)],
+        columns=[
+            ids,
+            labels,
+            *(np.append(table.column(i).astype(object), "")[found] for i in kept),
+        ],
+        delimiter=table.delimiter,
+    )
+
+
+def _labels(items: Items) -> Array:
+    return np.array([name or "" for name in items.labels], object)
