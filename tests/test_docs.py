@@ -67,9 +67,10 @@ def test_the_own_data_page(shell, tmp_path):
     assert (tmp_path / "map.png").exists() and (tmp_path / "drawings.xlsx").exists()
 
 
-@pytest.mark.parametrize(("page", "experiment"), [("architecture", "mine"), ("config", "tour")])
+@pytest.mark.parametrize(("page", "experiment"), [("plugins", "mine"), ("config", "tour")])
 def test_the_example_configs_run(shell, tmp_path, page, experiment):
-    (tmp_path / "inverse.py").write_text(*blocks("docs/architecture.md", "python"))
+    for plugin in blocks("docs/plugins.md", "python"):
+        (tmp_path / plugin.split()[1]).write_text(plugin)  # its first line is "# NAME.py"
     (tmp_path / "config.yaml").write_text(*blocks(f"docs/{page}.md", "yaml"))
     shell("lapweave run")
     assert all_cells_ran(tmp_path / "results" / experiment)

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from lapweave.core.registry import learner as learner
     from lapweave.core.registry import modifier as modifier
     from lapweave.core.registry import regularizer as regularizer
+    from lapweave.data.dataset_plugins import dataset as dataset
+    from lapweave.data.features.descriptor_plugins import descriptor as descriptor
     from lapweave.estimators.auto import AutoClassifier as AutoClassifier
     from lapweave.estimators.functions import build_matrix as build_matrix
     from lapweave.estimators.functions import nearest_neighbors as nearest_neighbors
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
     from lapweave.pipeline.lookup import load_predictions as load_predictions
     from lapweave.pipeline.lookup import load_questions as load_questions
     from lapweave.pipeline.lookup import load_scores as load_scores
+    from lapweave.selection.metric_plugins import metric as metric
 else:
     _MODULES = {
         "AutoClassifier": "estimators.auto",
@@ -39,6 +42,9 @@ else:
         **dict.fromkeys(["load_matrix", "load_predictions"], "pipeline.lookup"),
         **dict.fromkeys(["load_scores", "load_questions"], "pipeline.lookup"),
         **dict.fromkeys(["regularizer", "modifier", "learner", "acquisition"], "core.registry"),
+        "metric": "selection.metric_plugins",
+        "dataset": "data.dataset_plugins",
+        "descriptor": "data.features.descriptor_plugins",
         "Fit": "core.fit",
         **dict.fromkeys(["InputError", "NotApplicable"], "_utils.errors"),
     }

@@ -53,7 +53,7 @@ def recipes(settings):
         (config(repeats=10**9), "2,000,000,000 cells"),
         (
             config(metrics=["acuracy"]),
-            "metrics.0: unknown value 'acuracy'; did you mean 'accuracy'",
+            "metrics: unknown metric 'acuracy'; did you mean 'accuracy'",
         ),
         (
             config(figures=[{"kind": "curves", "ovr": "k"}]),

@@ -302,7 +302,7 @@ def test_tuning_finds_the_setting_that_works_and_passes_over_one_that_fails(by_a
         hide(ring, 6)[None],
         {},
         grid,
-        metrics.accuracy,
+        metrics.METRICS["accuracy"],
         by_axis=by_axis,
     )
     assert (choice.options["k"], choice.quality) == (4, 1)

@@ -29,6 +29,7 @@ from lapweave.archives.format import (
 )
 from lapweave.archives.user_files import copy_file, data_paths, downloaded, is_data
 from lapweave.data.catalog.entries import entry
+from lapweave.data.columns.notes import listed
 from lapweave.data.io.listing import files_under
 from lapweave.pipeline.store.datasets import read_splits
 from lapweave.pipeline.store.digests import digest_meaning, digest_path
@@ -80,10 +81,10 @@ def pack(output: Path, names: list[str] | None, with_data: bool, force: bool) ->
         elif output.exists():
             output.rename(Path(scratch, "old"))
         new.replace(output)
-    left_out = sorted({path for manifest in manifests for path in data_paths(manifest)})
+    left_out = sorted({path for m in manifests for path in (*data_paths(m), *m.plugin_data)})
     if left_out and not with_data:
         print(
-            f"The archive does not hold {', '.join(left_out)}. To verify it, a reader needs "
+            f"The archive does not hold {listed(left_out)}. To verify it, a reader needs "
             "the data at these paths; --with-data packs it too.",
             file=sys.stderr,
         )
@@ -124,8 +125,8 @@ def _require_safe_output(
 def _archived_files(output: Path) -> dict[Path, str]:
     """The checksums of the files that `pack` wrote at `output`. A zip counts only if untouched."""
     with suppress(InputError), opened(output) as folder:
-        listed = read_index(folder).files | {INDEX: digest_file(folder / INDEX)}
-        written = {folder / name: checksum for name, checksum in listed.items()}
+        checksums = read_index(folder).files | {INDEX: digest_file(folder / INDEX)}
+        written = {folder / name: checksum for name, checksum in checksums.items()}
         if output.is_dir():
             return written
         if not files_at_risk(folder, written=written):

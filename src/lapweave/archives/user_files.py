@@ -23,6 +23,8 @@ def data_paths(manifest: Manifest, datasets: Iterable[str] | None = None) -> set
 
 def is_data(manifest: Manifest, path: str) -> bool:
     """Whether a file belongs to a dataset, and so is packed only with --with-data."""
+    if path in manifest.plugin_data:
+        return True
     file = Path(path).resolve()
     return any(file.is_relative_to(Path(data).resolve()) for data in data_paths(manifest))
 

@@ -1,9 +1,9 @@
 """The config as typed models. docs/config.md is generated from their descriptions."""
 
 import re
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, JsonValue, model_validator
 
 from lapweave.config.active import AcquisitionVariant, Active
 from lapweave.config.claims import Claim
@@ -12,12 +12,8 @@ from lapweave.config.formatting import as_text
 from lapweave.config.numbers import Amount, Names, Value, Values, as_list, as_value
 from lapweave.core.options import Count, Positive
 from lapweave.data.spec import DatasetSpec, Model
-from lapweave.selection.metrics import METRICS
+from lapweave.selection.metric_descriptions import BUILT_IN
 
-if TYPE_CHECKING:
-    MetricName = str
-else:
-    MetricName = Literal[*METRICS, "ap"]
 Text = Annotated[str, BeforeValidator(lambda value: as_text(as_value(value)))]
 RESERVED = ("store", "archive", "logs")  # folders of results/
 
@@ -66,10 +62,13 @@ class Defaults(Model):
     seed: Annotated[int, Field(ge=0, lt=2**32)] = Field(
         0, description="The seed of the splits, and of all else that a repeat draws."
     )
-    metrics: Annotated[list[MetricName], Field(min_length=1)] = Field(
+    metrics: Annotated[list[str], Field(min_length=1)] = Field(
         ["accuracy"],
-        description="`map` is mean average precision, and `map11` its 11-point interpolation. "
-        "`ap` adds each class's average precision.",
+        description=f"Any of the [metrics](results.md#metrics) `{'`, `'.join(BUILT_IN)}` and `ap`, "
+        "or a plugin's. Methods are compared and tuned by the first.",
+    )
+    metric_options: dict[str, dict[str, JsonValue]] = Field(
+        {}, description="The options of [plugins' metrics](plugins.md#metrics), by metric."
     )
     figures: list[Figure] | None = Field(
         None, description="By default, curves for each axis, or a box plot."
@@ -161,7 +160,7 @@ class Config(Defaults):
     acquisitions: dict[str, AcquisitionVariant] = Field(
         {}, description="Named variants of acquisitions."
     )
-    plugins: Names = Field([], description="Python files that add methods.")
+    plugins: Names = Field([], description="Python files that add [methods and more](plugins.md).")
     only: Annotated[list[Cells], Field(min_length=1)] | None = Field(
         None, description="Run just these cells."
     )

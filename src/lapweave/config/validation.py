@@ -7,8 +7,10 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 
 from lapweave._utils.errors import InputError, unknown
+from lapweave.config.plugin_options import with_checked_plugins
 from lapweave.config.schema import Config
 from lapweave.data.catalog.entries import catalog
+from lapweave.data.dataset_plugins import PLUGIN_DATASETS
 from lapweave.data.spec import DatasetSpec
 
 FOR_OWN_FILES = {
@@ -92,19 +94,30 @@ def at(key: str) -> Iterator[None]:
         raise InputError(f"{key}: {error}") from None
 
 
-def resolved_dataset(config: Config, name: str, seen: tuple[str, ...] = ()) -> DatasetSpec:
+def resolved_dataset(config: Config, name: str) -> DatasetSpec:
     """A dataset's spec with all that it inherits through `base`."""
+    spec = _inherited(config, name)
+    with at(name):
+        return with_checked_plugins(spec)
+
+
+def _inherited(config: Config, name: str, seen: tuple[str, ...] = ()) -> DatasetSpec:
     if name not in config.datasets or name in seen:
         if name in catalog():
             return DatasetSpec(base=name)
+        if name in PLUGIN_DATASETS.found:
+            return DatasetSpec(plugin=name)
         if name in seen:
             raise InputError(f"the dataset {name!r} is its own base")
-        raise InputError(unknown("dataset", name, [*catalog(), *config.datasets]))
+        others = [*PLUGIN_DATASETS.found, *config.datasets]
+        raise InputError(unknown("dataset", name, [*catalog(), *others]))
     spec = config.datasets[name]
     if spec.base:
         own = spec.model_dump(include=spec.model_fields_set - {"base"})
-        spec = resolved_dataset(config, spec.base, (*seen, name)).model_copy(update=own)
+        spec = _inherited(config, spec.base, (*seen, name)).model_copy(update=own)
     misplaced = FOR_OWN_FILES & spec.model_dump(exclude_defaults=True).keys()
-    if spec.base and misplaced:
-        raise InputError(f"{name}: `{min(misplaced)}` is for your own files, not for {spec.base}")
+    if spec.plugin:
+        misplaced -= {"unlabeled"}
+    if (source := spec.base or spec.plugin) and misplaced:
+        raise InputError(f"{name}: `{min(misplaced)}` is for your own files, not for {source}")
     return spec

@@ -1,14 +1,19 @@
 """Registering decorated functions by name, and finding them. Each kind has its own namespace."""
 
 import inspect
-from collections.abc import Callable, Container
+import random
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from lapweave._utils.errors import InputError, unknown
+import numpy as np
+
+from lapweave._utils.errors import FATAL, InputError, cause_of, unknown
 from lapweave._utils.locations import PACKAGE
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -38,6 +43,23 @@ class Registered:
         line = inspect.unwrap(self.function).__code__.co_firstlineno
         return f"the {self.kind} {self.name!r} ({Path(self.source).name}, line {line})"
 
+    @contextmanager
+    def explaining_errors(self, occasion: str = "") -> Iterator[None]:
+        """Turn an error in the block into a message that names this function and the line."""
+        try:
+            yield
+        except FATAL:
+            raise
+        except (Exception, SystemExit) as error:
+            kind = type(error) if isinstance(error, InputError) else InputError
+            raise kind(f"{self} {occasion}".strip() + f": {cause_of(error)}") from error
+
+    def call_seeded(self, *arguments: Any, **options: Any) -> Any:
+        """Call it so that even code that takes no seed gives the same result each time."""
+        random.seed(0)
+        np.random.seed(0)
+        return self.function(*arguments, **deepcopy(options))
+
 
 R = TypeVar("R", bound=Registered)
 
@@ -47,7 +69,7 @@ class Namespace(Generic[R]):
     what: str  # such as "method", for messages
     record: type[R]
     folders: tuple[str, ...] = ()  # of methods/, where each built-in has a file of its name
-    reserved: Callable[[], Container[str]] = tuple  # other names that lapweave has a use for
+    is_reserved: Callable[[str], bool] = lambda name: False  # whether lapweave has a use for it
     found: dict[str, R] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -69,7 +91,7 @@ class Namespace(Generic[R]):
         def register(function: F) -> F:
             source = inspect.unwrap(function).__code__.co_filename
             is_built_in = self._modules.get(name) == function.__module__
-            if not is_built_in and (name in self._modules or name in self.reserved()):
+            if not is_built_in and (name in self._modules or self.is_reserved(name)):
                 raise InputError(f"{source} names its {self.what} {name!r}, which lapweave has")
             given = name, kind or self.what, function, source
             self.found[name] = self.record(*given, is_built_in=is_built_in, **facts)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -18,7 +19,9 @@ from lapweave.data.columns.column import Parsed
 from lapweave.data.columns.encoding import ColumnEncoder, fit_columns
 from lapweave.data.columns.texts import with_embeddings
 from lapweave.data.dataset import Dataset, Items, pairs_among
+from lapweave.data.dataset_plugins import plugin_items
 from lapweave.data.features.describe import describe
+from lapweave.data.features.descriptor_plugins import plugin_features
 from lapweave.data.features.photos import choose_features
 from lapweave.data.featurizer import Featurizer
 from lapweave.data.io.dispatch import read_items
@@ -28,6 +31,8 @@ from lapweave.data.spec import DatasetSpec
 from lapweave.data.subsets import class_groups, selected_rows
 from lapweave.numerics.arrays import Features, as_features
 from lapweave.numerics.transforms import Chain
+
+UNWATCHED = nullcontext()
 
 
 @dataclass
@@ -60,6 +65,7 @@ def load(
     scale: bool = True,
     default_encoder: str | None = None,
     may_use_network: bool = False,
+    around_plugin: AbstractContextManager[Any] = UNWATCHED,
 ) -> tuple[Dataset, Encoder]:
     """Read a dataset, keep the rows that `spec` selects, and compute their features.
 
@@ -68,20 +74,25 @@ def load(
     for the caller to fit, on the training rows only, and so is the encoding of a table's `unfitted`
     values. Free text is described by the spec's `encoder`, or else by `default_encoder`, or else by
     the best one that is installed. With `may_use_network`, a user's photos get a pretrained network
-    if one is installed and the spec names no `features`.
+    if one is installed and the spec names no `features`. Each call of a plugin runs within
+    `around_plugin`.
     """
-    source = entry(spec.base) if spec.base else {}
-    whole = catalog_items(source, data_folder or Path("data")) if source else read_items(spec)
+    if source := entry(spec.base) if spec.base else {}:
+        whole = catalog_items(source, data_folder or Path("data"))
+    else:
+        whole = plugin_items(spec, around_plugin) if spec.plugin else read_items(spec)
     rows = selected_rows(whole, spec, source.get("without", ()))
     items = whole.take(rows)
-    if spec.images:
+    if spec.images and not spec.descriptor:
         spec, on_images = choose_features(spec, items.content, may_use_network)
         items.notes = [*items.notes, *on_images]
     y, classes = encode_labels(items.labels)
     dataset = Dataset(None, y, classes, list(items.ids), official=items.official)
     dataset.test_rows = items.test_rows
     encoder = Encoder(spec, data_folder, items, 0, notes=list(items.notes))
-    if isinstance(items.content, Parsed):
+    if spec.descriptor:
+        dataset.X = plugin_features(items, spec, around_plugin)
+    elif isinstance(items.content, Parsed):
         if isinstance(spec.views, list):
             raise InputError("for a table, `views` must list each view's columns")
         parsed, on_texts = with_embeddings(items.content, spec.encoder or default_encoder)

@@ -4,12 +4,12 @@ import os
 from collections.abc import Iterable
 from typing import Annotated, ClassVar, Literal, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
 
 from lapweave._utils.errors import InputError
 from lapweave.core.options import Count, Positive
 
-SOURCES = ("base", "table", "images", "meshes")
+SOURCES = ("base", "table", "images", "meshes", "plugin")
 PATHS = ("table", "images", "meshes", "labels", "graph", "pairs")
 TFIDF = "tfidf"
 DEFAULT_ENCODER = "all-MiniLM-L6-v2"
@@ -48,6 +48,10 @@ class DatasetSpec(Model):
     meshes: str | None = Field(
         None, description="A folder, zip or tar file of OFF, OBJ, STL or PLY files."
     )
+    plugin: str | None = Field(
+        None, description="A [plugin's dataset](plugins.md#datasets). `base` can name one too."
+    )
+    plugin_options: dict[str, JsonValue] = Field({}, description="That dataset's options.")
     labels: str | None = Field(
         None,
         description="A table that labels a table's rows, images, meshes or a graph's nodes by "
@@ -82,6 +86,10 @@ class DatasetSpec(Model):
         "folder, or a list of these, which become views. For a table, the columns or the array to "
         "use.",
     )
+    descriptor: str | None = Field(
+        None, description="A [plugin's function](plugins.md#features) that computes the features."
+    )
+    descriptor_options: dict[str, JsonValue] = Field({}, description="That function's options.")
     columns: dict[str, StatedKind] = Field(
         {}, description="The kinds of the columns that would otherwise be misread, by name."
     )
@@ -154,5 +162,5 @@ class DatasetSpec(Model):
     def _has_one_source(self) -> Self:
         given = [key for key in SOURCES if getattr(self, key) is not None]
         if len(given) > 1 or not (given or (self.graph and (self.labels or self.may_lack_labels))):
-            raise ValueError("give one of base, table, images and meshes, or a graph with labels")
+            raise ValueError(f"give one of {', '.join(SOURCES)}, or a graph with labels")
         return self

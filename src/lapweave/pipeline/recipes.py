@@ -2,11 +2,14 @@
 
 from typing import Any, Literal
 
+from pydantic import Field
+
 from lapweave.config.figures import Figure
 from lapweave.core.options import Options
 from lapweave.data.spec import DatasetSpec, Model
 from lapweave.data.splits import Amount, Labeled
 from lapweave.report.manifest import CurveFiles
+from lapweave.selection.metric_descriptions import MetricDescription
 
 
 class DownloadRecipe(Model):
@@ -17,6 +20,7 @@ class FeatureRecipe(Model):
     spec: DatasetSpec
     entry: dict[str, Any] | None
     scale_later: bool  # with held-out points, scaling is fitted on each repeat's training points
+    plugins: list[str] = Field(default=[])  # the files of its dataset and its descriptor
 
 
 class SplitRecipe(Model):
@@ -70,6 +74,7 @@ class Questions(Model):
 class CurveRecipe(MethodRecipe):
     conditions: list[Condition]
     metrics: list[str]
+    metric_options: dict[str, Options] = Field(default={})
     seed: int
     tuning: Tuning | None
     questions: Questions | None = None
@@ -82,6 +87,7 @@ class SummaryRecipe(Model):
     experiment: str
     config: dict[str, Any]  # a config file with this experiment alone, for the manifest
     metrics: list[str]
+    plugin_metrics: dict[str, MetricDescription] = Field(default={})
     curves: list[CurveFiles]
     figures: list[str]
 

@@ -74,6 +74,7 @@ class Manifest(VersionedFile):
     scores_checksum: str | None = None
     # Kept here so that reading results never has to run a plugin.
     plugin_metrics: dict[str, MetricDescription] = {}
+    plugin_data: list[str] = []  # those of `plugin_files` that datasets and descriptors read
 
 
 def read_manifest(folder: Path) -> Manifest:

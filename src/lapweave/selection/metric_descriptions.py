@@ -32,6 +32,18 @@ BUILT_IN = {
     "calibration_error": MetricDescription("calibration error", higher_is_better=False),
 }
 RECORDED_SHARES = ("estimated_accuracy", "accuracy_low", "accuracy_high")
+# The columns of scores.csv and of the tables that are made from it, besides the metrics.
+OTHER_COLUMNS = (
+    "ap asked classes_found critical_difference dataset datasets failed flipped friedman_p "
+    "labeled marks mean_rank method n_labeled options probabilities repeat repeats seconds "
+    "skipped status sweep trace tuned unreached untuned validation value"
+)
+
+
+def is_column_name(name: str) -> bool:
+    """Whether a plugin's metric of this name could be taken for another column."""
+    is_derived = name.endswith(("_std", "_low", "_high"))
+    return is_derived or name in (*BUILT_IN, *RECORDED_SHARES, *OTHER_COLUMNS.split())
 
 
 def describe_column(

@@ -13,6 +13,7 @@ from lapweave.core.method import Method
 from lapweave.core.options import Options
 from lapweave.core.points import Points
 from lapweave.numerics.arrays import Array, Labels
+from lapweave.selection.calibration import normalized, temperature_scaled
 from lapweave.selection.cross_validation import validation_scores
 from lapweave.selection.metrics import Metric, mean_average_precision
 
@@ -22,7 +23,8 @@ Grid = Mapping[str, Sequence[Any]]
 @dataclass(frozen=True)
 class Choice:
     options: Options
-    quality: float = -1  # the metric on the points that chose it, and so optimistic
+    quality: float = np.nan  # the metric on the points that chose it, and so optimistic
+    merit: float = -np.inf  # the same, but larger for the better, whatever the metric
     tie_break: float = -1  # mean average precision, since accuracy on a few labels often ties
     failure: BaseException | None = None
 
@@ -68,7 +70,7 @@ def tune(
                     continue
                 try:
                     scores = list(validation_scores(method, points, y, settings, given))
-                    choices.append(_best(settings, scores, y, metric))
+                    choices.append(_best(method, settings, scores, y, metric))
                 except FATAL:
                     raise
                 except (Exception, SystemExit) as error:
@@ -91,21 +93,30 @@ def can_validate(y: Labels) -> bool:
 def _merit(choice: Choice) -> tuple[bool, float, float]:
     """A failed setting ranks last, but a transient failure ranks first, so that it is reported."""
     is_transient = choice.failure is not None and not is_repeatable(choice.failure)
-    return is_transient, choice.quality, choice.tie_break
+    return is_transient, choice.merit, choice.tie_break
 
 
-def _best(settings: list[Options], scores: list[Array], y: Labels, metric: Metric) -> Choice:
-    classes, truth = np.unique(y[y >= 0], return_inverse=True)
-    rows = np.bincount(truth)[truth] > 1
+def _best(
+    method: Method, settings: list[Options], scores: list[Array], y: Labels, metric: Metric
+) -> Choice:
+    classes, columns = np.unique(y[y >= 0], return_inverse=True)
+    rows = np.bincount(columns)[columns] > 1
+    truth = classes[columns[rows]]
 
-    def measured(metric: Metric, S: Array) -> float:
-        if not np.isfinite(S).all():
-            return -1
-        return round(metric(truth[rows], S[rows], np.arange(len(classes))), 12)
+    def quality(setting: Options, S: Array) -> float:
+        if metric.takes_probabilities:
+            is_own = method.gives_probabilities(setting)
+            S = normalized(S) if is_own else temperature_scaled(S, S, columns[rows])
+        return round(metric.function(truth, S, classes), 12)
 
-    qualities = [measured(metric, S) for S in scores]
-    if (top := max(qualities)) < 0:
+    finite = [(s, S[rows]) for s, S in zip(settings, scores, strict=True) if np.isfinite(S).all()]
+    if not finite:
         raise ArithmeticError("no setting on the grid gave finite scores")
-    tied = [place for place, quality in enumerate(qualities) if quality == top]
-    choices = (Choice(settings[i], top, measured(mean_average_precision, scores[i])) for i in tied)
-    return max(choices, key=lambda choice: choice.tie_break)
+    qualities = [quality(*each) for each in finite]
+    top = max(map(metric.merit, qualities))
+    tied = (
+        Choice(setting, value, top, round(mean_average_precision(truth, S, classes), 12))
+        for (setting, S), value in zip(finite, qualities, strict=True)
+        if metric.merit(value) == top
+    )
+    return max(tied, key=lambda choice: choice.tie_break)

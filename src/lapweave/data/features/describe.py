@@ -29,8 +29,8 @@ def describe(
         return None, {}
     if items.kind == "images":
         X, views = _side_by_side(_images(items, brightness, spec, data_folder))
-    elif spec.base and named not in ([], [ONLY_DESCRIPTOR[items.kind]]):
-        raise InputError(f"{spec.base} holds no image files, so `features` cannot be {named}")
+    elif (source := spec.base or spec.plugin) and named not in ([], [ONLY_DESCRIPTOR[items.kind]]):
+        raise InputError(f"{source} holds no image files, so `features` cannot be {named}")
     elif items.kind == "meshes":
         X = reused(lambda: _shape_distributions(items), items.content, "d2")
     elif items.kind == "windows":

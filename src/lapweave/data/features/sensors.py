@@ -14,7 +14,7 @@ PER_CHANNEL = 11 + BANDS
 
 def describe(files: Sequence[DataFile]) -> np.ndarray:
     """Each file is a comma-separated window with a column per channel."""
-    return np.array([statistics(_window(file)).ravel() for file in progress(files, "windows")])
+    return np.array([statistics(read_window(file)).ravel() for file in progress(files, "windows")])
 
 
 def statistics(window: np.ndarray) -> np.ndarray:
@@ -31,6 +31,6 @@ def statistics(window: np.ndarray) -> np.ndarray:
     return np.column_stack([*moments, *quartiles, *spectrum, *bands])
 
 
-def _window(file: DataFile) -> np.ndarray:
+def read_window(file: DataFile) -> np.ndarray:
     with reading(f"the window {file.path}"):
         return np.loadtxt(file.read().splitlines(), delimiter=",", ndmin=2)

@@ -8,7 +8,7 @@ from lapweave.numerics.arrays import Array, Labels
 Row = dict[str, Any]
 CELL_COLUMNS = (
     "dataset method sweep value labeled repeat n_labeled options unreached status marks "
-    "tuned validation seconds flipped classes_found asked"
+    "tuned validation probabilities seconds flipped classes_found asked"
 )
 
 

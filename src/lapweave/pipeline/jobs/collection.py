@@ -1,6 +1,8 @@
 """Gathering an experiment's curves into one long table, and building its manifest."""
 
+import os
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -37,7 +39,7 @@ def collect(job: Job) -> Results:
         for row in own:
             row.pop("asked", None)  # which `load_questions` reads
             values = row.pop("options")
-            taken = {*CELL, "n_labeled", *OUTCOME, *row}  # an option of such a name gets a prefix
+            taken = {*CELL, "n_labeled", *OUTCOME, *recipe.metrics, *row}  # then it gets a prefix
             given = {f"option:{k}" if k in taken else k: as_text(v) for k, v in values.items()}
             options |= given.keys()
             rows.append(row | given | names)
@@ -80,14 +82,18 @@ def _dataset_record(root: Path, curve: CurveFiles) -> DatasetRecord:
     )
 
 
-def _sources(plan: Plan, stored: list[str]) -> dict[str, dict[str, str]]:
+def _sources(plan: Plan, stored: list[str]) -> dict[str, Any]:
     """The digest of each source file, data file and plugin file behind the scores."""
     jobs = [plan.jobs[key] for key in stored if plan.jobs[key].rule != "fetch"]
     code = {path for key in {job.code for job in jobs} for path in plan.code[key]}
     data = {path for job in jobs if job.rule == "featurize" for path in job.users_files}
+    data -= {str(Path(path)) for job in jobs for path in job.recipe.get("plugins", ())}
     plugins = {path for job in jobs for path in job.users_files} - data
     plugins.update(*(Validity.of(key).reads for key in stored))
+    features = (key for key in stored if plan.jobs[key].rule == "featurize")
+    read_as_data = {p for key in features for p in Validity.of(key).reads if not p.endswith(".py")}
     return {
+        "plugin_data": sorted(filter(os.path.exists, read_as_data)),
         "code": {_in_package(Path(path)): plan.meanings[path] for path in code},
         "data_files": {path: plan.digests[path] for path in data},
         # A plugin may have looked for a file that does not exist.

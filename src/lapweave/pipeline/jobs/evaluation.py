@@ -4,6 +4,7 @@ import random
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import groupby
 
 import numpy as np
@@ -22,10 +23,10 @@ from lapweave.data.splits import Splits
 from lapweave.numerics.arrays import UNLABELED, Labels
 from lapweave.pipeline.jobs.annotator import Annotator
 from lapweave.pipeline.jobs.cells import Labeling, Outcome
+from lapweave.pipeline.jobs.measuring import probabilities
 from lapweave.pipeline.jobs.scoring import Scoring
 from lapweave.pipeline.jobs.training_sets import TrainingSet
 from lapweave.pipeline.recipes import Condition, CurveRecipe, Tuning
-from lapweave.selection.metrics import METRICS
 from lapweave.selection.tuning import Choice, can_validate, settings_of, tune
 
 
@@ -126,10 +127,11 @@ class Evaluation:
         for setting in settings_of(self.grid):
             outcomes = self._fit(cells, options | setting)
             pairs = zip(best or outcomes, outcomes, strict=True)
-            best = [
-                max(pair, key=lambda outcome: outcome.row.get(self.metric, -1)) for pair in pairs
-            ]
+            best = [max(pair, key=self._merit) for pair in pairs]
         return best
+
+    def _merit(self, outcome: Outcome) -> tuple[bool, float]:
+        return outcome.is_ok, self.scoring.metrics.first.merit(outcome.row.get(self.metric))
 
     def _tuned(self, cells: list[Labeling], options: Options, tuning: Tuning) -> list[Outcome]:
         choices = self._choose(cells, options, tuning)
@@ -166,7 +168,7 @@ class Evaluation:
                 Y,
                 options,
                 self.grid,
-                METRICS[self.metric],
+                self.scoring.metrics.first,
                 self._pairs(cells, options),
                 by_axis=tuning.search == "axes",
             )
@@ -179,8 +181,9 @@ class Evaluation:
         while (done := len(outcomes)) < len(cells):  # after a failure, go on with the next cell
             try:
                 fits = self._fits(Y[done:], options, pairs[done:])
-                for cell, fit in zip(cells[done:], fits, strict=True):
-                    outcome = self.scoring.outcome(fit, cell)
+                for cell, given, fit in zip(cells[done:], pairs[done:], fits, strict=True):
+                    fitted = self.method, self._points(options), cell.y, options, given
+                    outcome = self.scoring.outcome(fit, cell, partial(probabilities, *fitted))
                     outcome.row |= {"options": options, "tuned": " ".join(self.grid)}
                     outcomes.append(outcome)
             except (Exception, SystemExit) as error:

@@ -103,9 +103,13 @@ class Job:
             self._watched = ReadFiles() if runs_users_code else None
             with self._watched or nullcontext(), work_seconds.skipping_imports():
                 yield file
-            self.validity.reads = self._watched.digests if self._watched else {}
+            if self._watched:
+                self.depend_on(self._watched)
             self.check_sources()
             self.validity.save(self.key)
+
+    def depend_on(self, watched: ReadFiles) -> None:
+        self.validity.reads, self.validity.listings = watched.digests, watched.listings
 
     @contextmanager
     def stamping(self) -> Iterator[Path]:

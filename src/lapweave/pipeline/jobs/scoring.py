@@ -8,11 +8,12 @@ from lapweave._utils.errors import InputError
 from lapweave.core.fit import Fit, decide
 from lapweave.core.method import Method
 from lapweave.data.dataset import Dataset
-from lapweave.numerics.arrays import UNLABELED, Array, Labels
-from lapweave.pipeline.jobs.cells import CELL_COLUMNS, Labeling, Outcome, Row
+from lapweave.numerics.arrays import UNLABELED
+from lapweave.pipeline.jobs.cells import CELL_COLUMNS, Labeling, Outcome
+from lapweave.pipeline.jobs.measuring import Calibration, Metrics
 from lapweave.pipeline.jobs.training_sets import TrainingSet
 from lapweave.pipeline.recipes import CurveRecipe
-from lapweave.selection.metrics import METRICS, average_precisions
+from lapweave.selection.metrics import METRICS
 
 
 @dataclass
@@ -24,8 +25,11 @@ class Scoring:
 
     def __post_init__(self) -> None:
         self._label_type = np.min_scalar_type(-len(self.dataset.classes))
+        self.metrics = Metrics(
+            self.recipe.metrics, self.recipe.metric_options, self.dataset.classes
+        )
 
-    def outcome(self, fit: Fit, labeling: Labeling) -> Outcome:
+    def outcome(self, fit: Fit, labeling: Labeling, calibration: Calibration) -> Outcome:
         inside, truth = self.training.inside, self.dataset.y
         scores, scored = fit.scores, (labeling.y < 0) & labeling.scorable
         if not inside.all():
@@ -39,11 +43,11 @@ class Scoring:
         if unreached == scored.sum() and not self.method.learner.is_built_in:
             raise InputError("it gave no scores to any scored point; its kernel may be too narrow")
         # A method's notes are renamed if they would overwrite a metric or another fixed column.
-        taken = {*CELL_COLUMNS.split(), *METRICS}
+        taken = {*CELL_COLUMNS.split(), *METRICS, *self.recipe.metrics}
         row = {
             f"note:{k}" if k in taken or k.startswith("ap:") else k: v for k, v in fit.notes.items()
         }
-        row |= self._metrics(truth[scored], scores[scored], fit.classes)
+        row |= self.metrics.measure(truth[scored], scores[scored], fit.classes, calibration)
         row |= {"unreached": unreached, "status": "ok"}
         outcome = Outcome(row, predicted.astype(self._label_type), scored)
         if self.recipe.store_scores or self.recipe.questions:
@@ -54,13 +58,3 @@ class Scoring:
     def without_fit(self, status: str) -> Outcome:
         nothing = np.full(len(self.dataset.y), UNLABELED, self._label_type)
         return Outcome({"status": status}, nothing, nothing >= 0)
-
-    def _metrics(self, truth: Labels, scores: Array, classes: Array) -> Row:
-        row: Row = {}
-        for name in self.recipe.metrics:
-            if name == "ap":
-                precisions = average_precisions(truth, scores, classes).items()
-                row |= {f"ap:{self.dataset.classes[c]}": ap for c, ap in precisions}
-            else:
-                row[name] = METRICS[name](truth, scores, classes)
-        return row

@@ -3,22 +3,24 @@
 import inspect
 import os
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from lapweave._utils.locations import NUMERICAL, PACKAGE
+from lapweave._utils.locations import PACKAGE
 from lapweave.config.formatting import as_text
 from lapweave.config.schema import Experiment
 from lapweave.core.method import only
+from lapweave.core.namespaces import Registered
 from lapweave.core.registry import Part
 from lapweave.numerics.neighbors.search import DEFAULT_K
 from lapweave.pipeline import recipes
 from lapweave.pipeline.plan import Cost
 from lapweave.pipeline.planning.curves import Curve
 from lapweave.pipeline.planning.hashing import PlanBuilder
+from lapweave.pipeline.planning.plugins import metric_options, numerical_code, plugin_metrics
 from lapweave.pipeline.planning.seeds import seeded_options
 from lapweave.report.manifest import CurveFiles
 
@@ -46,11 +48,13 @@ class CurveJobs:
             points = inputs | ({"splits": [splits]} if curve.train else {})
             inputs = inputs | self._graph_inputs(curve.method.regularizer, points, seeded or [])
         inputs = inputs | {"splits": [splits]}
+        functions = [*curve.parts, *plugin_metrics(experiment)]
         recipe = recipes.CurveRecipe(
             method="+".join(part.name for part in curve.method.parts),
-            **self._shared_fields(curve.parts),
+            **self._shared_fields(functions),
             conditions=curve.conditions,
             metrics=list(experiment.metrics),
+            metric_options=metric_options(experiment),
             seed=experiment.seed,
             tuning=curve.tuning,
             questions=curve.questions,
@@ -66,7 +70,7 @@ class CurveJobs:
             dataset=curve.dataset, method=curve.name, sweep=curve.sweep, file=file, **sources
         )
 
-    def _shared_fields(self, parts: list[Part]) -> dict[str, Any]:
+    def _shared_fields(self, parts: Sequence[Registered]) -> dict[str, Any]:
         return {
             "plugins": plugins_of(parts),
             "runs_users_code": bool(_users_files(parts)),
@@ -109,10 +113,10 @@ class CurveJobs:
     ) -> str:
         code = [Path(part.source).resolve() for part in parts if part.plugin is None]
         if recipe.runs_users_code:  # which can call any of it
-            code += _numerical_code()
+            code += numerical_code()
         dense_up_to = max(part.dense_up_to for part in parts)
         cost = Cost(0, fits, dense_up_to, sum(part.bytes_per_point for part in parts))
-        users = _users_files(parts)
+        users = list(dict.fromkeys([*recipe.plugins, *_users_files(parts)]))
         entries = "conditions" if rule == "evaluate" else "settings"
         return self.jobs.add(
             rule,
@@ -132,11 +136,11 @@ def stored_name(folder: str, *words: str, suffix: str = ".h5") -> str:
     return f"results/store/{folder}/{prefix}-*{suffix}"
 
 
-def plugins_of(parts: list[Part]) -> list[str]:
+def plugins_of(parts: Iterable[Registered]) -> list[str]:
     return sorted({part.plugin for part in parts if part.plugin})
 
 
-def _users_files(parts: list[Part]) -> list[str]:
+def _users_files(parts: Sequence[Registered]) -> list[str]:
     """The plugins that hold these parts, and the modules of estimators that are not installed."""
     modules = [Path(inspect.getfile(resolve_name(part.name))) for part in parts if "." in part.name]
     return plugins_of(parts) + [
@@ -144,12 +148,6 @@ def _users_files(parts: list[Part]) -> list[str]:
         for module in modules
         if "site-packages" not in module.parts and PACKAGE not in module.resolve().parents
     ]
-
-
-@cache
-def _numerical_code() -> list[Path]:
-    folders = (PACKAGE / name for name in (*NUMERICAL, "estimators"))
-    return sorted(file for folder in folders for file in folder.rglob("[!_]*.py"))
 
 
 def _stored_k(k: int) -> int:

@@ -15,6 +15,7 @@ from lapweave.core.method import Method
 from lapweave.core.option_checks import checked
 from lapweave.core.registry import Part, find_acquisition
 from lapweave.data.catalog.entries import entry
+from lapweave.data.dataset_plugins import PLUGIN_DATASETS
 from lapweave.data.splits import Amount, Labeled
 from lapweave.pipeline.planning.acquisitions import questions_of
 from lapweave.pipeline.planning.axes import Axis, amounts_of, axes_of
@@ -58,7 +59,8 @@ def curves_of(config: Config, experiment: Experiment) -> list[Curve]:
         with at("datasets"):
             spec = resolved_dataset(config, dataset)
             source = entry(spec.base) if spec.base else {}
-            if spec.graph or source.get("has_graph"):
+            brings_graph = spec.plugin and PLUGIN_DATASETS.find(spec.plugin).has_graph
+            if spec.graph or source.get("has_graph") or brings_graph:
                 listed = [replace(method, has_given_graph=True) for method in listed]
         with at(f"datasets.{dataset}"):
             check_keys(own, listed)

@@ -7,6 +7,7 @@ from typing import Any
 
 from lapweave._utils.errors import InputError
 from lapweave._utils.locations import PACKAGE
+from lapweave.config.plugin_options import data_functions
 from lapweave.config.schema import Config, Experiment
 from lapweave.config.validation import at, resolved_dataset, validated
 from lapweave.core.plugins import load_plugins
@@ -18,6 +19,12 @@ from lapweave.pipeline.planning.curve_jobs import CurveJobs, plugins_of, stored_
 from lapweave.pipeline.planning.curves import Curve, chosen_curves, curves_of
 from lapweave.pipeline.planning.figures import figures_of
 from lapweave.pipeline.planning.hashing import PlanBuilder
+from lapweave.pipeline.planning.plugins import (
+    check_metrics,
+    metric_options,
+    numerical_code,
+    plugin_metrics,
+)
 from lapweave.pipeline.planning.references import check_references
 from lapweave.pipeline.planning.resources import guess_points
 from lapweave.report.manifest import CurveFiles
@@ -40,6 +47,7 @@ def make_plan(settings: dict[str, Any]) -> Plan:
     unmatched = set(range(len(config.only or ())))
     for name, experiment in sorted(config.experiments.items()):
         with at(f"experiments.{name}"):
+            check_metrics(experiment)
             curves = curves_of(config, experiment)
             check_references(experiment, curves)
             if config.only:
@@ -65,6 +73,7 @@ class Planner:
             experiment=name,
             config=self._config_of(name, curves),
             metrics=[metric for metric in experiment.metrics if metric != "ap"],
+            plugin_metrics={each.name: each.description for each in plugin_metrics(experiment)},
             curves=files,
             figures=list(figures),
         )
@@ -113,15 +122,23 @@ class Planner:
         if active := experiment.get("active"):
             active["acquisitions"] = sorted(set(active["acquisitions"]))
             asking["acquisitions"] = _variants(dumped.get("acquisitions"), active["acquisitions"])
+        specs = {each: resolved_dataset(self.config, each) for each in experiment["datasets"]}
+        functions = [
+            *(part for curve in curves for part in curve.parts),
+            *plugin_metrics(self.config.experiments[name]),
+            *(function for spec in specs.values() for function, _ in data_functions(spec)),
+        ]
+        if experiment.pop("metric_options", None):
+            experiment["metric_options"] = metric_options(self.config.experiments[name])
         return {
             "experiments": {name: experiment},
             "datasets": {
-                dataset: resolved_dataset(self.config, dataset).model_dump(exclude_defaults=True)
-                for dataset in experiment["datasets"].keys() & self.config.datasets.keys()
+                dataset: specs[dataset].model_dump(exclude_defaults=True)
+                for dataset in specs.keys() & self.config.datasets.keys()
             },
             "methods": _variants(dumped.get("methods"), methods),
             **asking,
-            "plugins": plugins_of([part for curve in curves for part in curve.parts]),
+            "plugins": plugins_of(functions),
         } | ({"only": dumped["only"]} if "only" in dumped else {})
 
     def _curve(self, curve: Curve, experiment: Experiment) -> CurveFiles:
@@ -148,14 +165,17 @@ class Planner:
                 download = recipes.DownloadRecipe(entry=source)
                 stamp = f"data/{spec.base}/.fetched-*"
                 inputs["download"] = [self.jobs.add("fetch", stamp, download, {})]
+        plugins = plugins_of(function for function, _ in data_functions(spec))
         return self.jobs.add(
             "featurize",
             # Networks have a rule of their own, which this ending selects.
             stored_name("features", name, suffix=".cnn.h5" if spec.networks else ".h5"),
-            recipes.FeatureRecipe(spec=spec, entry=source, scale_later=scale_later),
+            recipes.FeatureRecipe(
+                spec=spec, entry=source, scale_later=scale_later, plugins=plugins
+            ),
             inputs,
-            code=reader,
-            users_files=spec.paths,
+            code=reader + (numerical_code() if plugins else []),
+            users_files=spec.paths + plugins,
             cost=Cost(input_bytes=size, points=points),
         )
 

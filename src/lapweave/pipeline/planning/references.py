@@ -36,8 +36,6 @@ def check_references(experiment: Experiment, curves: list[Curve]) -> None:
         require_known("metric", ["accuracy"] if experiment.published else [], experiment.metrics)
         for rates in experiment.published.values():
             require_known("dataset", rates, experiment.datasets)
-    if experiment.metrics[0] == "ap":
-        raise InputError("metrics: the first must be a single number, such as `map`")
 
 
 def _check_scope(

@@ -4,6 +4,7 @@ import ast
 import hashlib
 import json
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -29,12 +30,28 @@ def digest_meaning(path: Path) -> str:
     """Like `digest_path`, but blind to Python's comments, docstrings, layout and fields' help."""
     if path.suffix == ".py":
         with suppress(OSError, SyntaxError, ValueError):
-            source = path.read_bytes()
-            tree = ast.parse(source)
-            for node in list(ast.walk(tree) if b"Field(" in source else statements(tree)):
-                if isinstance(node, DOCUMENTED) and ast.get_docstring(node, False) is not None:
-                    del node.body[0]
-                elif isinstance(node, ast.Call) and getattr(node.func, "id", "") == "Field":
-                    node.keywords = [word for word in node.keywords if word.arg != "description"]
-            return digest(ast.unparse(tree))
+            return _digest_source(path.read_bytes())
     return digest_path(path)
+
+
+@cache
+def _digest_source(source: bytes) -> str:
+    tree = ast.parse(source)
+    for node in list(ast.walk(tree) if b"Field(" in source else statements(tree)):
+        if isinstance(node, DOCUMENTED) and ast.get_docstring(node, False) is not None:
+            del node.body[0]
+        elif isinstance(node, ast.Call) and getattr(node.func, "id", "") == "Field":
+            node.keywords = [word for word in node.keywords if word.arg != "description"]
+    return digest(ast.unparse(tree))
+
+
+def digest_listing(folder: Path) -> str:
+    """A folder's entries, and its files' contents, which compiled code may have read unseen.
+
+    The working folder has the config too, so only the names count there.
+    """
+    entries = sorted(folder.glob("[!.]*"))
+    if Path.cwd().is_relative_to(folder.resolve()):
+        return digest([entry.name for entry in entries])
+    entries = [entry for entry in entries if entry.name != "__pycache__"]
+    return digest([(entry.name, entry.is_file() and digest_meaning(entry)) for entry in entries])

@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from lapweave._utils.files import write_text
-from lapweave.pipeline.store.digests import digest_meaning
+from lapweave.pipeline.store.digests import digest_listing, digest_meaning
 
 RECORDS = Path("results/store/validity")
 
@@ -20,6 +20,7 @@ class Validity:
     reads: dict[str, str] = field(default_factory=dict)  # digests, by path
     retry: bool = False
     timed_out: bool = False
+    listings: dict[str, str] = field(default_factory=dict)  # digests of the folders that it listed
 
     @classmethod
     def of(cls, output: str) -> "Validity":
@@ -29,16 +30,19 @@ class Validity:
             return cls()
 
     def save(self, output: str) -> None:
-        if self.reads or self.retry or self.timed_out:
+        if self != Validity():
             write_text(_record(output), json.dumps(asdict(self)))
         else:
             _record(output).unlink(missing_ok=True)
 
     def outdated_by(self) -> "Validity | None":
         """Today's state if it makes the stored file out of date, or else None."""
-        now = {path: digest_meaning(Path(path)) for path in self.reads}
-        is_outdated = self.retry or self.timed_out or now != self.reads
-        return replace(self, reads=now) if is_outdated else None
+        now = replace(
+            self,
+            reads={path: digest_meaning(Path(path)) for path in self.reads},
+            listings={path: digest_listing(Path(path)) for path in self.listings},
+        )
+        return now if self.retry or self.timed_out or now != self else None
 
 
 def _record(output: str) -> Path:
