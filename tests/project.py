@@ -17,6 +17,7 @@ from lapweave.pipeline.jobs import job
 from lapweave.pipeline.planning.planner import make_plan
 
 ROOT = Path(__file__).parents[1]
+STORING_RULES = ("featurize", "splits", "neighbors", "matrices", "evaluate")
 TRACKED = [
     "Snakefile",
     "config.yaml",
@@ -50,7 +51,7 @@ def small_config(**experiment):
     return {"datasets": {"own": {"table": "own.csv"}}, "experiments": {"e": base | experiment}}
 
 
-def run_here(config, rules=("featurize", "splits", "neighbors", "matrices", "evaluate")):
+def run_here(config, rules=STORING_RULES):
     """Run the missing jobs of these rules in this process and folder, and return the plan."""
     plan = make_plan(config)
     Path("plan.json").write_text(plan.as_json())
@@ -64,8 +65,7 @@ def run_here(config, rules=("featurize", "splits", "neighbors", "matrices", "eva
 
 def summarize_here(config):
     """The same, up to the tables."""
-    run_here(config)
-    return run_here(config, ["summarize"])
+    return run_here(config, (*STORING_RULES, "summarize"))
 
 
 class Project:

@@ -14,6 +14,10 @@ def config(top=None, **experiment):
     } | (top or {})
 
 
+def asking(experiment=None, **active):
+    return config(active={"acquisitions": ["random"]} | active, **experiment or {})
+
+
 def recipes(settings):
     plan = make_plan(settings)
     return [plan.jobs[output].recipe for output in plan.outputs("evaluate")]
@@ -75,6 +79,28 @@ def recipes(settings):
             "several axes",
         ),
         (config(sweep={"k": [3]}, published={"lap": {"digits": 5}}), "compared with a sweep"),
+        (config(joint={"k": [3]}), "joint: give two different options"),
+        (config(joint={"t": [1], "t/mu": [1]}), "joint: give two different options"),
+        (config(joint={"k": [3], "muu": [1]}), "joint: no listed method has it"),
+        (config(joint={"k": [0], "mu": [1]}), "joint: k must be greater"),
+        (config(set={"label_noise": 20}), "label_noise: give a share from 0 to 1"),
+        (config(sweep={"label_noise": [0.3, "10%"]}), "all levels in percent, or none"),
+        (config(tune={"label_noise": [0]}), "tune: no listed method has it"),
+        (config(set={"labeled": {"a": 0}}), "at least one class a label"),
+        (config(set={"labeled": {"a": 1}}, splits="unstratified"), "no labels per class"),
+        (config(set={"labeled": {"a": 1, "b": 9}}, tune_at=2), "labels that 1 hides"),
+        (config(time_limit=0), "time_limit: must be greater than 0"),
+        (config(active={}), "active.acquisitions: this key is required"),
+        (asking(round=3), "active: unknown key 'round'; did you mean 'rounds'"),
+        (asking(batch="class"), "active.batch: give a whole number from 1, or `classes`"),
+        (asking(acquisitions=["randon"]), "unknown acquisition 'randon'; did you mean 'random'"),
+        (asking(pool="100%"), "ask the same in every repeat"),
+        (asking({"sweep": {"k": [3]}}), "the rounds are the only axis"),
+        (asking({"set": {"labeled": 2}}), "give the first labels as `start`"),
+        (
+            asking() | {"acquisitions": {"random": {"base": "random", "p": 1}}},
+            "acquisitions: random: unknown option 'p'",
+        ),
         (config(splits="group"), "`group` needs `train`"),
         (config({"datasets": {"digits": {"table": "nowhere.csv"}}}), "nowhere.csv does not exist"),
         (config({"datasets": {"a": {"base": "a"}}}, datasets=["a"]), "its own base"),

@@ -6,4 +6,4 @@ from lapweave.pipeline.store.datasets import read_dataset, write_splits
 with running() as job, job.storing() as file:
     recipe = job.recipe(SplitRecipe)
     dataset = read_dataset(job.inputs["features"], without=("X", "ids", "samples"))
-    write_splits(file, draw_splits(dataset, recipe.seed, recipe.repeats, recipe.train, recipe.kind))
+    write_splits(file, draw_splits(dataset, **recipe.model_dump()))

@@ -133,11 +133,14 @@ def compare_scores(archived: pd.DataFrame, again: Results, found: Verification) 
     """
     name = again.manifest.experiment
     then, now = archived.set_index(CELL).align(again.scores.set_index(CELL), join="outer")
-    is_late = then["status"].str.startswith("timed out") | now["status"].str.startswith("timed out")
+    was_late, is_late = (
+        side["status"].str.startswith("timed out", na=False) for side in (then, now)
+    )
+    is_late |= was_late
     if is_late.any():  # which depends on the machine
         found.changes.add(f"{is_late.sum():,} cells of {name} timed out, and are not compared")
-        if is_late.all():
-            found.problems.append(f"no cell of {name} finished in time both then and now")
+        if is_late.all() and (then["status"] == "ok").any():
+            found.problems.append(f"no cell of {name} finished in time, so none could be checked")
         then, now = then[~is_late], now[~is_late]
     found.cells += len(now)
     has_changed = bool(found.changes or found.changed_code)

@@ -50,7 +50,8 @@ class Splits:
         """The labels that a method may see, for the graph's points. A list is by class."""
         turn = self.turn[repeat]
         if self.official and amount:
-            shown = np.isin(np.arange(len(turn)), self.official[str(amount)][repeat])
+            published = self.official[str(amount)]
+            shown = np.isin(np.arange(len(turn)), published[repeat % len(published)])
         else:
             strata = _strata(self.y, self.unstratified)
             sizes = np.bincount(strata[turn >= 0], minlength=strata.max() + 1)
@@ -80,8 +81,14 @@ def count_of(amount: Amount | list[Amount], sizes: Array) -> Array:
 
 
 def draw_splits(
-    dataset: Dataset, seed: int, repeats: int, train: Amount | None, kind: str
+    dataset: Dataset,
+    seed: int,
+    repeats: int,
+    train: Amount | None,
+    kind: str,
+    may_recur: bool = False,
 ) -> Splits:
+    """With `may_recur`, more repeats than there are official splits use those in turn."""
     y = dataset.y
     if len(dataset.classes) < 2:
         raise InputError(f"a benchmark needs two labeled classes, and got {dataset.classes}")
@@ -90,7 +97,7 @@ def draw_splits(
             "no class has two labeled rows, so nothing can be scored; try `lapweave predict`"
         )
     if kind == "official":
-        _require_official(dataset, repeats)
+        _require_official(dataset, 1 if may_recur else repeats)
     if kind == "group" and (dataset.groups is None or dataset.groups.max() < 1):
         raise InputError(
             "`splits: group` needs a dataset with two or more groups; name its `group` column"

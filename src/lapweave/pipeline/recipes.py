@@ -28,6 +28,7 @@ class SplitRecipe(Model):
     repeats: int
     train: Amount | None
     kind: str
+    may_recur: bool = False  # whether more repeats than official splits use those in turn
 
 
 class NeighborRecipe(Model):

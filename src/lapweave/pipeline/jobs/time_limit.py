@@ -4,13 +4,14 @@ The process is forked, so it has all that the job has loaded. It serves one call
 so keeps its caches, until it is killed.
 """
 
+import ctypes
 import multiprocessing
 import os
 import signal
+import sys
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from math import ceil
 from mmap import mmap
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
@@ -22,6 +23,7 @@ from lapweave._utils.errors import InputError, MachineError, TimedOut
 from lapweave.pipeline.jobs.job import Job
 
 T = TypeVar("T")
+PR_SET_PDEATHSIG = 1
 POLL_SECONDS = 0.02
 LOADING_SECONDS = 120  # imports and compiling do not count toward the limit, up to this much
 
@@ -97,12 +99,11 @@ class Worker(Generic[T]):
     def _serve(self, pipe: Connection) -> None:
         self._pipe.close()
         work_seconds.is_paused = self._is_loading
-        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        if sys.platform == "linux":  # so that this process ends even if the job is killed
+            ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
         with suppress(EOFError, BrokenPipeError):  # the job has ended
             while True:
                 arguments = pipe.recv()
-                # If the job is killed meanwhile, the system ends this process.
-                signal.alarm(ceil(min(2 * self._seconds + 2 * LOADING_SECONDS, 2**30)))
                 answer: T | BaseException
                 try:
                     answer = self._function(*arguments)
@@ -110,5 +111,5 @@ class Worker(Generic[T]):
                     if not isinstance(error, InputError | MachineError):
                         traceback.print_exception(error)
                     answer = error
-                signal.alarm(0)
+                sys.stdout.flush()  # since this process ends by a kill
                 pipe.send(answer)

@@ -28,11 +28,12 @@ def questions_of(
     if experiment.tune_at:
         raise InputError("each round tunes on its own labels, so remove `tune_at`")
     pool = active.pool or (WHOLE_POOL if settings.train else DEFAULT_POOL)
-    if pool == WHOLE_POOL and not (active.start or settings.train) and experiment.repeat_count > 1:
+    is_drawn = settings.train or (active.start and experiment.splits != "official")
+    if pool == WHOLE_POOL and not is_drawn and experiment.repeat_count > 1:
         raise InputError(
-            "from no labels and with the whole pool, most acquisitions ask the same in every "
-            "repeat, so the intervals would be too narrow. Give a smaller `pool`, a `start`, or "
-            "`repeats: 1`"
+            "with the whole pool and no random start, most acquisitions ask the same in every "
+            "repeat, so the intervals would be too narrow. Give a smaller `pool`, a random "
+            "`start`, or `repeats: 1`"
         )
     questions = {}
     for name in sorted(set(active.acquisitions)):

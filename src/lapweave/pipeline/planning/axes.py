@@ -51,7 +51,8 @@ def amounts_of(
     if official and (
         any(amount not in counts for amount in used)
         or settings.train
-        or experiment.repeat_count > repeats
+        # In active learning, repeats with the same split still differ by their pools.
+        or (experiment.repeat_count > repeats and not experiment.active)
     ):
         raise InputError(
             f"splits: the official splits have `labeled` {' or '.join(map(str, counts))}, "

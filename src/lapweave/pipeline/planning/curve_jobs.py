@@ -40,6 +40,7 @@ class CurveJobs:
             repeats=experiment.repeat_count,
             train=curve.train,
             kind=experiment.splits,
+            may_recur=bool(experiment.active and experiment.splits == "official"),
         )
         splits = self.jobs.add("splits", stored_name("splits", curve.dataset), protocol, inputs)
         seeded = seeded_options(curve, experiment.reseed)

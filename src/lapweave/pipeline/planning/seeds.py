@@ -19,6 +19,6 @@ def seeded_options(curve: Curve, reseed: bool) -> list[str] | None:
         if name in SEED_OPTIONS and name not in given
         if reseed or (part.plugin and option.default in (None, option.empty))
     }
-    # A plugin may draw from the global generators, which are seeded along with the options.
-    has_plugin = any(part.plugin for part in curve.method.parts)
-    return sorted(seeded) if seeded or (reseed and has_plugin) else None
+    # Users' code may draw from the global generators, which are seeded along with the options.
+    is_users = not all(part.is_built_in for part in curve.method.parts)
+    return sorted(seeded) if seeded or (reseed and is_users) else None
