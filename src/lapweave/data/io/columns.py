@@ -17,7 +17,7 @@ from lapweave.data.io.arrays import holds_arrays, read_labels
 from lapweave.data.io.filled_in import tidy_output
 from lapweave.data.io.headers import MissingColumnError, find_table, first_row, is_header, named_row
 from lapweave.data.io.label_tables import USUAL_NAMES, by_name, labels_of_rows, open_labels
-from lapweave.data.io.no_labels import NoLabelsError, require_new_name
+from lapweave.data.io.no_labels import NoLabelsError, names_its_texts, require_new_name
 from lapweave.data.io.table_files import read_grid, read_table
 from lapweave.data.spec import DatasetSpec
 from lapweave.data.table import Table
@@ -55,7 +55,11 @@ def table_items(path: Path, spec: DatasetSpec) -> Items:
 def _with_new_labels(path: Path, spec: DatasetSpec, label: str, missing: InputError) -> Table:
     """The table with a blank column added."""
     named = [name for name in (spec.id, *spec.ignore, *spec.feature_names, *spec.columns) if name]
-    table = read_table(path, named, spec.sheet, spec.decimal, spec.header)
+    grid = read_grid(path, named, spec.sheet)
+    has_header = spec.header
+    if has_header is None and is_header(cells := grid.cells[first_row(grid) :]) is None:
+        has_header = names_its_texts(cells) or None
+    table = replace(find_table(path, grid, named, has_header), decimal=spec.decimal)
     if "label next" in latest_columns(table.names):  # an output has its column of labels already
         raise missing
     require_new_name(label, table.names, path)

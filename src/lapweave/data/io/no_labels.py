@@ -3,10 +3,16 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+import numpy as np
+
 from lapweave._utils.errors import InputError
 from lapweave._utils.text import normalized
+from lapweave.numerics.arrays import Array
 
 LIKENESS = 0.75  # "lable" and "labels" are this like "label", but "level" is not
+NAME_WORDS = 2  # at most
+SHORT_TEXTS = 0.1  # the share of sentences that may be as short as a name
+SAMPLE_ROWS = 200
 
 
 class NoLabelsError(InputError):
@@ -22,3 +28,11 @@ def require_new_name(name: str, present: Iterable[str], source: object) -> None:
             f"{source} has no {name!r}; did you mean {names[close[0]]!r}? To start new labels, "
             "give --label a name that is less like it"
         )
+
+
+def names_its_texts(cells: Array) -> bool:
+    """Whether short names stand above sentences. Without labels, nothing else shows that header."""
+    is_short = np.strings.count(cells[: SAMPLE_ROWS + 1], " ") < NAME_WORDS
+    below = is_short[1:] & (cells[1 : SAMPLE_ROWS + 1] != "")
+    filled = (cells[1 : SAMPLE_ROWS + 1] != "").sum(axis=0)
+    return bool(is_short[0].all() and (below.sum(axis=0) < SHORT_TEXTS * filled).any())
