@@ -6,11 +6,14 @@ import sys
 from pathlib import Path
 
 import generate
+import openpyxl
 import pandas as pd
 import pytest
 from project import ROOT, run
+from typer.testing import CliRunner
 
-from lapweave.cli.example import create
+from lapweave.cli import app
+from lapweave.cli.example import TICKETS, create
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -63,8 +66,37 @@ def test_the_own_data_page(shell, tmp_path):
     (tmp_path / "page.py").write_text(
         "".join(blocks("docs/own-data.md", "python")) + "assert set(labels) == {0, 1}"
     )
-    shell("".join(blocks("docs/own-data.md", "sh")) + "python page.py")
+    shell(blocks("docs/own-data.md", "sh")[0] + "python page.py")
     assert (tmp_path / "map.png").exists() and (tmp_path / "drawings.xlsx").exists()
+
+
+def test_the_walk_from_no_labels(in_tmp):
+    def follow(command):
+        CliRunner().invoke(app, command.split()[1:], catch_exceptions=False)
+
+    def topic(message):
+        return next(
+            name for name, (things, _) in TICKETS.items() if any(t in message for t in things)
+        )
+
+    create(in_tmp)
+    start, again, pictures = blocks("docs/own-data.md", "sh")[1:]
+    follow(start)
+    for _ in range(2):
+        book = openpyxl.load_workbook("tickets.xlsx")
+        for _, message, answer in book.active.iter_rows(max_col=3):
+            if answer.fill.fill_type:
+                answer.value = topic(message.value)
+        book.save("tickets.xlsx")
+        follow(again)
+    out = pd.read_excel("tickets.xlsx", engine="calamine")
+    assert (
+        out["topic"].count() == 12 and (out["predicted"] == out["message"].map(topic)).mean() > 0.9
+    )
+    assert Path("tickets.backups/tickets-1.xlsx").exists()
+    follow(pictures)
+    assert pd.read_csv("shapes.csv")["label_next"].count() == 6
+    assert Path("shapes-questions.png").exists()
 
 
 @pytest.mark.parametrize(("page", "experiment"), [("plugins", "mine"), ("config", "tour")])

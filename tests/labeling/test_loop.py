@@ -174,6 +174,19 @@ def test_a_renamed_class_leaves_no_column_behind(predict, columns):
     assert list(read("out.csv")) == [*"abc", "kind", *ADDED]
 
 
+def test_added_columns_that_were_moved_are_no_features(predict):
+    read("out.csv").iloc[:, ::-1].to_csv("out.csv", index=False)
+    assert "Read as numbers 'c', 'b', 'a'.\n" in predict(AGAIN)
+    assert list(read("out.csv")) == ["kind", *"cba", *ADDED]
+
+
+def test_a_decimal_comma_of_the_first_round_does_not_multiply_a_workbooks_numbers(predict):
+    pd.DataFrame({"a": 1.001 + np.arange(9)}).round(3).to_csv("commas.csv", sep=";", decimal=",")
+    for source in "commas.csv", "out.xlsx":
+        predict(f"{source} --decimal , --label kind -o out.xlsx --next 1")
+    assert read("out.xlsx")["a"][0] == "1.001"
+
+
 def test_repeating_the_first_command_loses_no_answer(predict):
     answered("start.csv", "kind").to_csv("start.csv", index=False)
     saved = Path("start.csv").read_bytes()

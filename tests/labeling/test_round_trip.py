@@ -41,7 +41,7 @@ def rows(in_tmp):
         "x label *predicted *confidence *unreached *suspect *label_next",
         "x label *Predicted *CONFIDENCE *novelty *novel *probability_a *probability_b",
         "confidence suspect label *predicted *confidence_new *unreached *suspect_new *label_next",
-        "x confidence label *predicted *unreached *label_next",
+        "x *confidence label *predicted *unreached *label_next",
         "x probability_of_rain label *confidence *unreached",
         "*label_next x label *predicted checked *confidence notes",
         "x *predicted *confidence label",
@@ -64,7 +64,7 @@ def test_an_output_that_is_fed_back_gives_itself(rows, suffix):
     predict("in.csv", f"first.{suffix}", probabilities=True)
     said = predict(f"first.{suffix}", f"second.{suffix}", probabilities=True)
     first = read(f"first.{suffix}")
-    assert first.equals(read(f"second.{suffix}")) and "Replaced 9 " in said
+    assert first.equals(read(f"second.{suffix}")) and "earlier run" not in said
     assert first["confidence"].astype(float).tolist() == rows["confidence"].tolist()
     P = first[["probability_ash", "probability_elm"]].astype(float)
     assert P.max(axis=1).tolist() == first["confidence_new"].astype(float).tolist()
@@ -94,7 +94,8 @@ def test_a_probability_of_something_else_is_kept_beside_the_added_ones(rows):
     rows.to_csv("in.csv", index=False)
     predict("in.csv", "first.csv", probabilities=True)
     read("first.csv").assign(probability_of_rain=0.25).to_csv("edited.csv", index=False)
-    assert "Replaced 9 " in predict("edited.csv", "second.csv")
+    predict("edited.csv", "second.csv")
+    assert list(read("second.csv")) == [*rows, "probability_of_rain", *ADDED]
     assert set(read("second.csv")["probability_of_rain"]) == {"0.25"}
 
 

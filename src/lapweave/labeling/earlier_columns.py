@@ -12,7 +12,7 @@ import numpy as np
 from lapweave._utils.spreadsheets import unarmored
 from lapweave._utils.text import as_number, normalized
 from lapweave.data.dataset import Items
-from lapweave.data.io.added_columns import added_columns, added_name
+from lapweave.data.io.added_columns import added_columns_of, added_name
 from lapweave.data.table import Table
 from lapweave.numerics.arrays import Array
 
@@ -25,7 +25,7 @@ def unused_columns(items: Items, roles: list[str]) -> list[int]:
     if not (table := items.table):
         return []
     used = {*items.feature_positions, *(table.index(name) for name in roles if table.has(name))}
-    return [i for i in added_columns(table.names) if i not in used]
+    return [i for i in added_columns_of(table) if i not in used]
 
 
 def replaceable(items: Items, columns: list[int], classes: Sequence[str]) -> list[int]:
@@ -88,7 +88,10 @@ def _could_be(kind: str | None, cells: list[str], items: Items) -> bool:
         return 2 * len(filled) <= len(cells)
     if kind == "predicted":
         return len(set(filled)) <= 2 * len(set(items.labels)) or not any(items.labels)
-    return bool((abs(as_numbers(filled) - 0.5) <= 0.5).all())
+    shares = as_numbers(filled)
+    if kind == "confidence" and filled and 1 not in shares:  # that of a given label
+        return False
+    return bool((abs(shares - 0.5) <= 0.5).all())
 
 
 def as_numbers(cells: list[str]) -> Array:

@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from lapweave._utils.text import normalized
 from lapweave.data.dataset import Items
-from lapweave.data.io.added_columns import added_columns
+from lapweave.data.io.added_columns import added_columns_of
 from lapweave.data.io.headers import LAST
 from lapweave.data.spec import DatasetSpec
 from lapweave.labeling.earlier_output import CANNOT_TELL, LABEL, EarlierOutput, id_name
@@ -56,8 +57,12 @@ def _with_labels_of_another_file(rows: Rows, items: Items, spec: DatasetSpec) ->
 def _with_the_users_columns(rows: Rows, items: Items, earlier: EarlierOutput) -> Rows:
     """Keep what the user wrote beside the labels of an earlier output, such as notes."""
     table, found = earlier.table, earlier.rows_of(items)
-    ours = {earlier.label, *added_columns(table.names)}
-    kept = [i for i, name in enumerate(table.names) if i not in ours and name != rows.names[0]]
+    ours = {earlier.label, *added_columns_of(table)}
+    kept = [
+        i
+        for i, name in enumerate(table.names)
+        if i not in ours and normalized(name) != rows.names[0]
+    ]
     ids, labels = rows.columns
     labels[np.append(earlier.is_skipped, False)[found]] = CANNOT_TELL
     return replace(

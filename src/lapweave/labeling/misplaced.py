@@ -8,7 +8,7 @@ import numpy as np
 from lapweave._utils import disk_cache
 from lapweave._utils.errors import InputError
 from lapweave.data.columns.spellings import as_boolean
-from lapweave.data.io.added_columns import added_columns
+from lapweave.data.io.added_columns import added_columns_of
 from lapweave.labeling.answers import DECIMALS, Columns
 from lapweave.labeling.earlier_columns import as_numbers
 from lapweave.labeling.earlier_output import EarlierOutput
@@ -19,7 +19,7 @@ def refuse_misplaced(earlier: EarlierOutput) -> None:
     for column, rows in misplaced(earlier):
         table = earlier.table
         more = f", as do {len(rows) - 1:,} more in that column" * (len(rows) > 1)
-        is_ours = column in added_columns(table.names)
+        is_ours = column in added_columns_of(table)
         otherwise = "clear what is no answer" if is_ours else "--ignore a column of notes"
         raise InputError(
             f"{table.place(rows[0], column)}: {table.cells[rows[0], column]!r} looks like an "
@@ -32,7 +32,7 @@ def misplaced(earlier: EarlierOutput) -> Iterator[tuple[int, Array]]:
     """Each column that has such answers, and their rows."""
     table, spec = earlier.table, earlier.spec
     is_open = earlier.was_asked & (earlier.labels == "") & ~earlier.is_skipped
-    kinds, added = {i: kind for kind, i in earlier.added.items()}, added_columns(table.names)
+    kinds, added = {i: kind for kind, i in earlier.added.items()}, added_columns_of(table)
     named = [*spec.ignore, *spec.columns, *spec.feature_names]
     explained = {earlier.label, *(table.index(name) for name in named if table.has(name))}
     for column in sorted(set(range(len(table.names))) - explained):

@@ -13,7 +13,7 @@ import pandas as pd
 from lapweave._utils.spreadsheets import require_workbook_fits, write_csv, write_workbook
 from lapweave._utils.text import legible, normalized
 from lapweave.data.dataset import Items
-from lapweave.data.io.added_columns import RENAMED, on_added_columns
+from lapweave.data.io.added_columns import RENAMED, added_name, on_added_columns
 from lapweave.labeling.answers import Columns
 from lapweave.labeling.earlier_columns import replaceable, unused_columns
 from lapweave.labeling.labeled_rows import Rows, plain_rows
@@ -69,11 +69,11 @@ class Sheet:
         )
 
     def with_notes(self, notes: Sequence[str]) -> list[str]:
-        """The notes on reading the data, with one on the replaced columns."""
-        if not self.replaced:
-            return list(notes)
+        """The notes on reading the data, with one on replaced columns unless that is routine."""
         outdated = on_added_columns(self.replaced)
         kept = [note for note in notes if note not in outdated]
+        if not self.replaced or "label next" in map(added_name, self.replaced):
+            return kept
         return [*kept, f"Replaced {len(self.replaced)} of an earlier run's columns."]
 
     @property

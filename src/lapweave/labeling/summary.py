@@ -36,8 +36,8 @@ def on_accuracy(model: AutoClassifier, y: Labels, classes: list[str]) -> Iterato
         return
     low, high = model.accuracy_interval_
     counts = np.bincount(y[y >= 0])
-    # Equal numbers of labels say nothing about the classes' sizes, but the predictions may.
-    sizes = model.unweighted(model.label_distributions_).sum(axis=0) if is_quota(counts) else counts
+    # Chosen labels, or equal numbers of them, say nothing about the classes' sizes.
+    sizes = model.unweighted(model.label_distributions_).sum(axis=0)
     baseline = sizes.max() / sizes.sum()
     is_no_gain = low <= baseline and not model.class_weight  # weights give up accuracy on purpose
     yield (

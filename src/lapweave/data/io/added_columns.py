@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from lapweave._utils.text import normalized
 from lapweave.data.columns.notes import listed
+from lapweave.data.table import Table
 
 # In the order in which they are written. A probability's name goes on with that of its class.
 ADDED = (
@@ -40,6 +41,19 @@ def added_columns(names: Sequence[str]) -> list[int]:
     return sorted([*found, *(rest[i] for i in earlier)])
 
 
+def added_columns_of(table: Table) -> list[int]:
+    """The same, with the probability of a predicted class wherever that was moved."""
+    found, latest = added_columns(table.names), latest_columns(table.names)
+    if not {"label next", "predicted"} <= latest.keys():
+        return found
+    classes = set(table.strings(latest["predicted"])) - {""}
+    names = [normalized(name) for name in table.names]
+    wanted = {normalized(f"probability_{name}") for name in classes}
+    # Where the name was taken, it is the user's, and the added column has a suffix.
+    wanted = {name for name in wanted if normalized(name + RENAMED) not in names}
+    return sorted({*found, *(i for i, name in enumerate(names) if name in wanted)})
+
+
 def latest_columns(names: Sequence[str]) -> dict[str, int]:
     """The position of the latest run's column of each kind."""
     return {str(added_name(names[i])): i for i in added_columns(names)}
@@ -68,6 +82,8 @@ def _last_added(names: Sequence[str]) -> list[int]:
     found = {i for run in runs if is_evident(run) for i in run}
     if (found or "unreached" in last) and "predicted" in last:  # columns were put in between
         found |= {i for run in runs for i in run if i >= last["predicted"]}
+    if "label next" in last:  # which no user's column is called, so the others were only moved
+        found |= {i for kind, i in last.items() if kind != "probability"}
     return sorted(found)
 
 

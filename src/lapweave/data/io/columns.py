@@ -12,7 +12,7 @@ from lapweave.core.labels import parse_labels
 from lapweave.data.columns.column import Parsed
 from lapweave.data.columns.reading import Reading, id_columns, read_columns
 from lapweave.data.dataset import Items
-from lapweave.data.io.added_columns import added_columns, latest_columns, on_added_columns
+from lapweave.data.io.added_columns import added_columns_of, latest_columns, on_added_columns
 from lapweave.data.io.arrays import holds_arrays, read_labels
 from lapweave.data.io.filled_in import tidy_output
 from lapweave.data.io.headers import MissingColumnError, find_table, first_row, is_header, named_row
@@ -156,13 +156,13 @@ def _remaining_columns(
     """The default features, which have no other role, and the names of an earlier run's columns."""
     others = [name for name in (label, *spec.ignore, spec.group, spec.id) if name is not None]
     taken = set(map(table.index, others))
-    added = [i for i in added_columns(table.names) if i not in taken]
+    added = [i for i in added_columns_of(table) if i not in taken]
     return sorted(set(range(len(table.names))) - {*taken, *added}), [table.names[i] for i in added]
 
 
 def _unread_ids(table: Table, read: list[int], label: str | None) -> list[int]:
     """The ids among the other columns, which can still name the rows."""
-    skipped = {*read, *added_columns(table.names), *([] if label is None else [table.index(label)])}
+    skipped = {*read, *added_columns_of(table), *([] if label is None else [table.index(label)])}
     return id_columns(table, [i for i in range(len(table.names)) if i not in skipped])
 
 

@@ -18,6 +18,8 @@ def tidy_output(table: Table, label: int) -> None:
     if table.delimiter:
         is_quoted = np.strings.startswith(table.cells, "'")
         table.cells[is_quoted] = list(map(unarmored, table.cells[is_quoted].tolist()))
+    else:  # a workbook or a Parquet file got numbers, whatever the first round's decimal mark was
+        table.decimal = None
     known = set(table.strings(added["predicted"])) if "predicted" in added else set()
     for typed, name in _respellings(table.strings(label), known).items():
         table.cells[table.cells[:, label] == typed, label] = name

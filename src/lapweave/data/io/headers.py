@@ -9,7 +9,7 @@ import numpy as np
 from lapweave._utils.errors import InputError, unknown
 from lapweave._utils.text import as_number, normalized
 from lapweave.core.labels import BLANK_IN_FILES
-from lapweave.data.io.added_columns import added_columns
+from lapweave.data.io.added_columns import added_columns, added_name
 from lapweave.data.io.grid import NUMBER, Grid
 from lapweave.data.table import Table
 from lapweave.numerics.arrays import Array
@@ -70,6 +70,7 @@ def find_table(path: Path, grid: Grid, wanted: Sequence[str], has_header: bool |
         tops = [
             cell for cell in grid.cells[: start + (1 if has_header else 3)].ravel().tolist() if cell
         ]
+        tops = [cell for cell in tops if added_name(cell) != "label next"]  # it looks like "label"
         raise MissingColumnError(f"{path}: {unknown('column', wanted[0], tops)}")
     if has_header is None:
         raise InputError(
