@@ -89,7 +89,7 @@ def test_the_walk_from_no_labels(in_tmp):
                 answer.value = topic(message.value)
         book.save("tickets.xlsx")
         follow(again)
-    out = pd.read_excel("tickets.xlsx", engine="calamine")
+    out = pd.read_excel("tickets.xlsx", engine="openpyxl")
     assert (
         out["topic"].count() == 12 and (out["predicted"] == out["message"].map(topic)).mean() > 0.9
     )

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+from huggingface_hub.constants import HF_HOME
 
 from cases.measuring import measure, report
 from lapweave.data.catalog.entries import entry
@@ -27,10 +28,7 @@ def a_round(folder, source):
     command = [sys.executable, "-m", "lapweave", "predict", source, "--label", "intent"]
     command += ["--output", "labeled.csv", "--next", str(QUESTIONS)]
     # The sentence encoder stays where it is, so that no round downloads it.
-    hub = os.environ.get(
-        "HF_HOME", Path(os.environ.get("XDG_CACHE_HOME", "~/.cache"), "huggingface")
-    )
-    variables = os.environ | {"XDG_CACHE_HOME": folder, "HF_HOME": os.path.expanduser(hub)}
+    variables = os.environ | {"XDG_CACHE_HOME": folder, "HF_HOME": HF_HOME}
     return subprocess.run(command, cwd=folder, env=variables, check=True, capture_output=True)
 
 

@@ -187,6 +187,12 @@ def test_a_decimal_comma_of_the_first_round_does_not_multiply_a_workbooks_number
     assert read("out.xlsx")["a"][0] == "1.001"
 
 
+def test_a_file_of_the_questions_alone_does_not_drop_the_earlier_labels(predict):
+    answered("out.csv", "kind")[:6].to_csv("answers.csv", index=False)
+    with pytest.raises(InputError, match="only the rows that were asked about"):
+        predict("answers.csv --label kind -o out.csv --next 6")
+
+
 def test_repeating_the_first_command_loses_no_answer(predict):
     answered("start.csv", "kind").to_csv("start.csv", index=False)
     saved = Path("start.csv").read_bytes()

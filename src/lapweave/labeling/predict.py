@@ -113,7 +113,7 @@ def _find(current: Round, count: int, balanced: bool, probabilities: bool) -> Fi
     remember_predictions(columns)
     lines = [
         summary.on_model(model),
-        *summary.on_accuracy(model, y, data.classes),
+        *summary.on_accuracy(model, y, data.classes, are_chosen=current.has_answers),
         *summary.on_classes(model, y, data.classes),
         *summary.on_rows(current.items, y, data.classes, answers, advice),
     ]

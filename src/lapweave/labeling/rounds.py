@@ -41,7 +41,7 @@ class Round:
     def read(cls, spec: DatasetSpec) -> Self:
         labels = EarlierOutput.read(Path(spec.labels), spec) if spec.labels else None
         if labels := labels if labels and labels.is_genuine else None:
-            refuse_misplaced(labels)
+            _check(labels)
             spec = _for_labels_in(labels, spec)
         try:
             data, encoder = load(spec, may_use_network=True)
@@ -51,7 +51,7 @@ class Round:
         if labels and items.table:
             _require_same_rows(items, labels)
         if own := EarlierOutput.of(items, spec):
-            refuse_misplaced(own)
+            _check(own)
             if spec.labels:
                 _refuse_unread_answers(items, own, spec.labels)
         return cls(spec, data, encoder, labels if spec.labels else own)
@@ -59,6 +59,10 @@ class Round:
     @property
     def items(self) -> Items:
         return self.encoder.items
+
+    @property
+    def has_answers(self) -> bool:
+        return bool(self.earlier and self.earlier.is_answer.any())
 
     @property
     def may_be_asked(self) -> Array | None:
@@ -82,7 +86,7 @@ class Round:
     def on_answers(self) -> Iterator[str]:
         if not (earlier := self.earlier):
             return
-        if not earlier.is_answer.any():
+        if not self.has_answers:
             if earlier.was_asked.any():
                 column = earlier.table.names[earlier.label]
                 yield f"No label is new. Answers are read from the column {column!r} alone."
@@ -92,6 +96,16 @@ class Round:
         found = f"New classes: {listed([_beside_the_nearest(name, known) for name in new])}."
         yield f"Read {counted(int(earlier.is_answer.sum()), 'new label')}." + f" {found}" * bool(
             new
+        )
+
+
+def _check(earlier: EarlierOutput) -> None:
+    refuse_misplaced(earlier)
+    # Predictions come from labeled rows, and those are never asked about.
+    if earlier.was_asked.all() and any(earlier.cells("predicted")):
+        raise InputError(
+            f"{earlier.table.path} has only the rows that were asked about, and would leave out "
+            "your earlier labels; copy its answers into the whole output"
         )
 
 

@@ -30,14 +30,18 @@ def on_model(model: AutoClassifier) -> str:
     return f"The predictions rest mainly on {model.description_}."
 
 
-def on_accuracy(model: AutoClassifier, y: Labels, classes: list[str]) -> Iterator[str]:
+def on_accuracy(
+    model: AutoClassifier, y: Labels, classes: list[str], are_chosen: bool
+) -> Iterator[str]:
+    """The labels `are_chosen` if some of them answer the questions of an earlier round."""
     if np.isnan(model.estimated_accuracy_):
         yield "Estimated accuracy: unknown; label at least two different rows of each class."
         return
     low, high = model.accuracy_interval_
     counts = np.bincount(y[y >= 0])
-    # Chosen labels, or equal numbers of them, say nothing about the classes' sizes.
-    sizes = model.unweighted(model.label_distributions_).sum(axis=0)
+    # Chosen or equal numbers of labels say nothing about the classes' sizes; the predictions may.
+    predicted = model.unweighted(model.label_distributions_).sum(axis=0)
+    sizes = predicted if are_chosen or is_quota(counts) else counts
     baseline = sizes.max() / sizes.sum()
     is_no_gain = low <= baseline and not model.class_weight  # weights give up accuracy on purpose
     yield (
@@ -48,7 +52,7 @@ def on_accuracy(model: AutoClassifier, y: Labels, classes: list[str]) -> Iterato
     )
     if (y >= 0).all():
         yield "Every row has a label, so none is predicted. The estimates are for rows like them."
-    if is_quota(counts):
+    if is_quota(counts) and not are_chosen:
         yield (
             "The classes have about equally many labels. "
             "If some are much commoner than others, the estimate may be off."
