@@ -190,3 +190,8 @@ def test_a_variants_own_options_outlast_set_sweep_and_tune():
 def test_each_study_is_valid(study, monkeypatch):
     monkeypatch.chdir(ROOT)
     assert make_plan(read_settings([study])).outputs("evaluate")
+
+
+def test_classes_that_are_numbers_are_read_as_names_within_a_list_too(tmp_path):
+    (tmp_path / "c.yaml").write_text("labeled: [{0: 1, others: 4}]")
+    assert read_settings([tmp_path / "c.yaml"]) == {"labeled": [{"0": 1, "others": 4}]}

@@ -44,6 +44,8 @@ def _read(path: Path) -> dict[str, Any]:
 
 
 def _merged(base: Any, over: Any) -> Any:
+    if isinstance(over, list):  # so that its mappings' keys become text too
+        return [_merged(None, item) for item in over]
     if not isinstance(over, Mapping):
         return over
     base = base if isinstance(base, dict) else {}
