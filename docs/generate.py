@@ -21,6 +21,7 @@ SECTIONS = {
     "`experiments.<name>.active`": schema.Active,
     "`acquisitions.<name>`": schema.AcquisitionVariant,
     "`figures`": schema.Figure,
+    "`tables`": schema.Table,
     "`claims`": schema.Claim,
     "`only`": schema.Cells,
 }

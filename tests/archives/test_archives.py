@@ -18,6 +18,7 @@ from lapweave.archives.rerun import _with_located_data, outside_code
 from lapweave.archives.user_files import data_paths
 from lapweave.archives.verification import Verification, check_files, compare_scores, verify
 from lapweave.config.claims import Claim
+from lapweave.config.presentation import Table
 from lapweave.config.validation import validated
 from lapweave.report.results import Results
 from lapweave.report.writing import write_tables
@@ -37,6 +38,7 @@ def unpacked(inside_project):
     results = Results.read(folder)
     results.experiment.claims = [Claim(method="tcpa", above=-1)]  # three splits decide this
     results.experiment.published = {"lap": {"own": 12.5}}
+    results.experiment.tables = [Table(name="main", values=4)]
     write_tables(results, folder)
     pack(Path("a.zip"), None, False, False)
     shutil.unpack_archive("a.zip", "unpacked")
@@ -169,6 +171,16 @@ def test_committed_archives_open_whole_and_their_tables_follow_from_their_scores
     assert checked(index.parent).problems == []
 
 
+def test_an_edited_mean_fails_in_the_layout_of_the_first_release_too(unpacked):
+    edit(unpacked / "e/manifest.json", r'(?s)"order": \{.*?\},', "")
+    means = 100 * Results.read(unpacked / "e").scores.groupby(["k", "method"])["accuracy"].mean()
+    for shift, problems in ((0, 0), (0.2, 1)):
+        old = "".join(rf"own & \textbf{{{mean:.1f}}} \\" for mean in means + shift)
+        (unpacked / "e/table.tex").write_text(old)
+        renew(unpacked)
+        assert len(checked(unpacked).problems) == problems
+
+
 @pytest.mark.parametrize(
     ("file", "pattern", "new"),
     [
@@ -180,6 +192,7 @@ def test_committed_archives_open_whole_and_their_tables_follow_from_their_scores
         ("published.csv", "12.5", "92.5"),
         ("table.tex", r"\d\d\.\d", "12.3"),
         ("table.tex", r"\\textbf\{(.*?)\}", r"\1"),
+        ("tables/main.tex", r"\d\d\.\d", "12.3"),
         ("report.html", r"<strong>\d+\.\d", "<strong>12.3"),
     ],
 )

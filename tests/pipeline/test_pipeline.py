@@ -120,6 +120,7 @@ def test_the_default_config_runs_unless_another_is_given(tmp_path):
 def test_odd_names_stay_text_and_every_kind_of_figure_is_drawn(tmp_path):
     name, method = "my_data 5% <b>x</b> $(touch pwned) $a^$", "=1+1"
     kinds = ["curves", "box", "class_ap", "confusion", "points", "samples", "ranks", "weights"]
+    kinds.append("time")
     config = small_config(
         datasets=[name],
         methods=[method, "knn"],
@@ -147,12 +148,8 @@ def test_odd_names_stay_text_and_every_kind_of_figure_is_drawn(tmp_path):
     }
     page, table = (folder / "report.html").read_text(), (folder / "table.tex").read_text()
     assert "<b>x" not in page and r"my\_data 5\% \textless{}b" in table
-    for text in (
-        page,
-        table,
-        (folder / "verdicts.csv").read_text(),
-        (folder / "comparisons.csv").read_text(),
-    ):
+    assert "=1+1 (oracle)" in page and "=1+1 (oracle)" in table
+    for text in ((folder / f"{name}.csv").read_text() for name in ("verdicts", "comparisons")):
         assert "=1+1 (oracle)" in text and not re.search(r"(^|,)=1\+1", text, re.MULTILINE)
 
 

@@ -28,7 +28,7 @@ def test_nothing_reruns_after_a_touch_a_reordering_a_reinstall_or_without_snakem
         os.utime(file, (2e9 - age, 2e9 - age))
     project.config = dict(reversed(project.config.items()))
     project.config["experiments"]["e"] = dict(reversed(project.experiment.items()))
-    project.experiment.update(methods=["tcpa", "lap"], sweep={"k": ["6", 4]})
+    project.experiment.update(sweep={"k": ["6", 4]})
     project.checkout = copy_checkout(tmp_path / "reinstalled")
     for script in project.checkout.glob("workflow/*/*"):
         script.touch()

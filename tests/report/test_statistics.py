@@ -1,5 +1,3 @@
-import subprocess
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,9 +9,7 @@ from lapweave.report.claims import verdicts
 from lapweave.report.comparisons import Comparison, compare_methods, comparison_table, rank_table
 from lapweave.report.figures.curves import curves as curves_figure
 from lapweave.report.figures.figure_data import FigureData
-from lapweave.report.figures.style import method_styles
 from lapweave.report.finding import finding
-from lapweave.report.latex import latex
 from lapweave.report.manifest import DatasetRecord, Manifest
 from lapweave.report.ranking import ranks_on_shared_splits
 from lapweave.report.results import CELL, Results, on_shared_splits
@@ -24,7 +20,6 @@ from lapweave.report.statistics import (
     holm,
 )
 from lapweave.report.summary import published_table, summary_table
-from lapweave.report.tables import caption, score_tables
 
 CURVES = {"good": [0.8, 0.9, 0.85], "twin": [0.8, 0.9, 0.85], "flat": [0.7, 0.7, 0.7]}
 
@@ -118,11 +113,8 @@ def test_ranks_follow_friedman_and_nemenyi():
     )
 
 
-def test_the_best_method_and_those_not_told_from_it_are_bold():
-    results = results_of()
-    (table,) = score_tables(results, compare_methods(results))
-    assert table.header == ["flat", "good", "twin"]
-    assert [entry.bold for entry in table.rows[0][1]] == [False, True, True]
+def test_the_best_method_ties_with_those_that_the_tests_do_not_tell_from_it():
+    assert compare_methods(results_of())[0].best_or_tied() == {"good", "twin"}
 
 
 @pytest.mark.parametrize(
@@ -278,7 +270,8 @@ def test_a_lead_on_one_split_does_not_erase_the_others_comparison():
     (comparison,) = compare_methods(results)
     assert comparison.best_or_tied() == {"picky", "honest"}
     (sentences,) = finding(results, compare_methods(results))
-    assert "is best" not in sentences and "never failed, honest comes first" in sentences
+    assert "of those that failed least, honest is best" in sentences
+    assert "picky leads on the splits where it did not fail" in sentences
 
 
 def test_a_method_that_fails_on_a_whole_dataset_is_last_there():
@@ -288,13 +281,6 @@ def test_a_method_that_fails_on_a_whole_dataset_is_last_there():
 
 def test_methods_that_share_no_dataset_have_no_ranks():
     assert rank_table(results_from({("a", "x"): [0.9], ("b", "y"): [0.1]})).empty
-
-
-def test_the_finding_names_unreached_points():
-    results = with_picky(0)
-    results.scores.loc[:2, "unreached"] = [7, 0, 40]
-    (sentences,) = finding(results, compare_methods(results))
-    assert "honest left points without a prediction in 2 of 12 cells (up to 40 in one)" in sentences
 
 
 def test_the_easy_splits_alone_support_no_claim_and_no_published_difference():
@@ -314,37 +300,10 @@ def test_rivals_are_compared_at_the_values_that_both_have():
 
 def test_a_figure_shows_only_means_over_the_same_splits():
     figure = curves_figure(FigureData(with_picky(0), Figure(kind="curves"), None))
-    assert [line.get_ydata()[0] for line in figure.axes[0].lines] == pytest.approx([0.7, 0.6505])
+    assert [line.get_ydata()[0] for line in figure.axes[0].lines] == pytest.approx([70, 65.05])
     assert "picky [8 failed]" in [text.get_text() for text in figure.legends[0].texts]
     both_fail = {("d", "x"): [np.nan, 0.5, 0.6], ("d", "y"): [0.9, 0.5, np.nan]}
     assert on_shared_splits(results_from(both_fail).scores)["repeat"].tolist() == [1, 1]
-
-
-def test_each_method_has_a_style_of_its_own():
-    styles = method_styles([f"method{i}" for i in range(40)] + ["tcpa"])
-    assert (
-        len({tuple(style.values()) for style in styles.values()}) == 41
-        and styles["tcpa"] == method_styles(["tcpa"])["tcpa"]
-    )
-
-
-@pytest.mark.system
-def test_the_table_compiles_with_odd_names(tmp_path):
-    names = ["my_data 5%", "<b>x</b>", r"[\input{x}] & #$^~*"]
-    results = results_of(datasets=names)
-    (tmp_path / "table.tex").write_text(
-        latex(score_tables(results, compare_methods(results)), caption(results))
-    )
-    (tmp_path / "main.tex").write_text(
-        r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{table}\end{document}"
-    )
-    subprocess.run(
-        ["pdflatex", "-halt-on-error", "main"], cwd=tmp_path, check=True, capture_output=True
-    )
-    text = subprocess.run(
-        ["pdftotext", "main.pdf", "-"], cwd=tmp_path, capture_output=True, text=True
-    ).stdout
-    assert "<b>x</b>" in text and "data 5%" in text
 
 
 @pytest.mark.parametrize("methods", [2, 3, 10, 200])

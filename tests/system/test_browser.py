@@ -25,9 +25,9 @@ def test_the_report_is_offline_leads_with_its_finding_and_fits_a_phone(project):
         assert page.locator("h2").all_inner_texts() == [
             "Finding",
             "Scores",
+            "Figures",
             "Paired tests",
             "Verdicts",
-            "Figures",
             "Failures and unreached points",
             "Time",
             "Provenance",

@@ -1,9 +1,8 @@
 """Checking that an experiment's tables follow from its scores, by computing them again."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from html import unescape
+from itertools import starmap
 from pathlib import Path
 
 import numpy as np
@@ -12,13 +11,12 @@ import pandas as pd
 from lapweave._utils.errors import InputError
 from lapweave._utils.spreadsheets import read_csv
 from lapweave.archives.differences import differences
-from lapweave.report.comparisons import Comparison, compare_methods
+from lapweave.archives.score_tables import differing_tables
+from lapweave.report.comparisons import compare_methods
 from lapweave.report.hypotheses import RANGE
-from lapweave.report.latex import latex
 from lapweave.report.results import CONDITION, TEXT_COLUMNS, Results, is_failed
 from lapweave.report.statistics import STATISTICS_VERSION
 from lapweave.report.summary import published_table
-from lapweave.report.tables import Table, caption, score_tables
 from lapweave.report.writing import statistics_tables
 
 TOLERANCE = 1e-6
@@ -33,7 +31,6 @@ NEW_COLUMNS = {
     "published": {"failed"},
     "verdicts": {"splits", "metric", "margin", "repeats_needed", "note"},
 }
-BOLD_AND_CAPTION = re.compile(r"\\textbf|[{}]|</?strong>|\\noindent\{\\small .*")
 
 
 @dataclass(frozen=True)
@@ -65,8 +62,7 @@ def mismatches(results: Results, folder: Path) -> Iterator[Mismatch]:
         candidates = _published_either_way(results) if name == "published" else [table]
         for file in files:
             yield from _compare_csv(results, file, candidates, is_old)
-    bold_may_differ = is_old and (_has_gaps(results) or any(c.overlap for c in comparisons))
-    yield from _compare_score_tables(results, folder, comparisons, bold_may_differ)
+    yield from starmap(Mismatch, differing_tables(results, folder))
 
 
 def _files(folder: Path, name: str) -> list[Path]:
@@ -159,46 +155,3 @@ def _has_gaps(results: Results) -> bool:
     present = rows.groupby(CONDITION)["method"].transform("nunique")
     lacking = present < rows.groupby("dataset")["method"].transform("nunique")
     return bool(lacking.any() or (rows["status"] != "ok").any())
-
-
-def _compare_score_tables(
-    results: Results, folder: Path, comparisons: list[Comparison], bold_may_differ: bool
-) -> Iterator[Mismatch]:
-    """Check the tables of mean scores in table.tex and in the HTML report."""
-    if not (folder / "table.tex").exists():
-        yield Mismatch("table.tex", "it is missing")
-        return
-    shifted = ([replace(c, samples=c.samples + by) for c in comparisons] for by in SHIFTS)
-    candidates = [list(score_tables(results, each)) for each in shifted]
-    saved = (folder / "table.tex").read_text(encoding="utf-8")
-    texts = {"table.tex": [saved, *(latex(tables, caption(results)) for tables in candidates)]}
-    if (report := folder / "report.html").exists():
-        saved = _entries_in_report(report.read_text(encoding="utf-8"))
-        texts[report.name] = [saved, *map(_entries_as_html, candidates)]
-    for name, versions in texts.items():
-        if detail := _first_difference(*versions):
-            in_numbers = _first_difference(*(BOLD_AND_CAPTION.sub("", text) for text in versions))
-            yield Mismatch(name, in_numbers or detail, bold_may_differ and not in_numbers)
-
-
-def _entries_in_report(html: str) -> str:
-    section = re.split("<h[23]", html.partition('<h2 id="scores">')[2])[0]
-    return unescape(" ".join(re.findall(r"<t[dh](?: [^>]*)?>(.*?)</t[dh]>", section, re.DOTALL)))
-
-
-def _entries_as_html(tables: Iterable[Table]) -> str:
-    texts = []
-    for table in tables:
-        texts += table.header
-        for name, entries in table.rows:
-            texts += [name, *(f"<strong>{e.text}</strong>" if e.bold else e.text for e in entries)]
-    return " ".join(texts)
-
-
-def _first_difference(saved: str, *candidates: str) -> str:
-    """Describe the first word of `saved` that no candidate has there; blank if there is none."""
-    words = [[*text.split(), "nothing more"] for text in (saved, *candidates)]
-    for word, *fresh in zip(*words, strict=False):
-        if word not in fresh:
-            return f"it has {word} where the scores give {fresh[0]}"
-    return ""

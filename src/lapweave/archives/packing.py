@@ -27,6 +27,7 @@ from lapweave.archives.format import (
     read_index,
     reporting_damage,
 )
+from lapweave.archives.score_tables import REPORT
 from lapweave.archives.user_files import copy_file, data_paths, downloaded, is_data
 from lapweave.data.catalog.entries import entry
 from lapweave.data.columns.notes import listed
@@ -41,7 +42,6 @@ from lapweave.report.writing import statistics_tables
 
 RESULTS = Path("results")
 TABLES = "scores timing summary comparisons ranks verdicts published labels_needed"
-REPORT = "report.html"  # rendered again for the archive, so that no edit of it is passed on
 LONG_TABLES = ("scores.csv", "comparisons.csv")
 
 
@@ -137,6 +137,7 @@ def _archived_files(output: Path) -> dict[Path, str]:
 def _add_results(results: Results, folder: Path, for_git: bool) -> None:
     source = RESULTS / results.manifest.experiment
     files = [*(f"{table}.csv" for table in TABLES.split()), "table.tex", "manifest.json"]
+    files += [table.file for table in results.experiment.tables]
     # After a run of only the target `scores`, any figures there are from an earlier config.
     drawn = any(source.glob(".report-*"))
     figures = shareable_figures(results, source / "figures") if drawn else []
@@ -145,7 +146,7 @@ def _add_results(results: Results, folder: Path, for_git: bool) -> None:
     for file in files:
         if (source / file).exists():
             copy_file(source / file, folder / file)
-    if drawn and not for_git:
+    if drawn and not for_git:  # rendered again, so that no edit of the report is passed on
         derived = statistics_tables(results, compare_methods(results))
         write_text(folder / REPORT, page(results, derived, folder / "figures"))
     if for_git:

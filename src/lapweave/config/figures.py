@@ -1,27 +1,35 @@
 """The figures that a config can ask for."""
 
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
-from lapweave.config.numbers import Names, Values
-from lapweave.config.scope import Scope
+from lapweave.config.numbers import Names
+from lapweave.config.scope import FileName, Selection
 
 
-class Figure(Scope):
+class Figure(Selection):
     """A figure. To take all the defaults, give just its kind, as in `figures: [box]`."""
 
     kind: Literal[
-        "curves", "box", "class_ap", "confusion", "points", "samples", "ranks", "weights"
-    ] = Field(description="`points` shows the first repeat's predictions in two dimensions.")
-    name: Annotated[str, Field(pattern=r"^\w[\w.-]*$")] | None = Field(
-        None, description="The file's name."
+        "curves",
+        "heatmap",
+        "time",
+        "box",
+        "class_ap",
+        "confusion",
+        "points",
+        "samples",
+        "ranks",
+        "weights",
+    ] = Field(
+        description="`heatmap` shows a joint sweep, `time` the score against CPU time, and "
+        "`points` the first repeat's predictions in two dimensions."
     )
-    methods: Names | None = Field(None, description="By default, all of the experiment's.")
+    name: FileName | None = Field(None, description="The file's name.")
     classes: Names | None = Field(
         None, description="For `curves`, the classes whose average precision gets a panel."
     )
-    values: Values | None = Field(None, description="Show only these values of the axis.")
 
     @model_validator(mode="before")
     @classmethod

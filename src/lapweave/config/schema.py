@@ -10,6 +10,7 @@ from lapweave.config.claims import Claim
 from lapweave.config.figures import Figure
 from lapweave.config.formatting import as_text
 from lapweave.config.numbers import Amount, Names, Value, Values, as_list, as_value
+from lapweave.config.presentation import DisplayName, Table
 from lapweave.core.options import Count, Positive
 from lapweave.data.spec import DatasetSpec, Model
 from lapweave.selection.metric_descriptions import BUILT_IN
@@ -71,8 +72,9 @@ class Defaults(Model):
         {}, description="The options of [plugins' metrics](plugins.md#metrics), by metric."
     )
     figures: list[Figure] | None = Field(
-        None, description="By default, curves for each axis, or a box plot."
+        None, description="By default, curves or a heat map for each axis, or else a box plot."
     )
+    tables: list[Table] = Field([], description="Tables for a paper, beside `table.tex`.")
     claims: list[Claim] = Field([], description="Statements to test.")
 
 
@@ -148,7 +150,7 @@ class Cells(Model):
 
 
 class Config(Defaults):
-    """The whole file. Its `seed`, `metrics`, `figures` and `claims` are defaults."""
+    """The whole file. Its `seed`, `metrics`, `figures`, `tables` and `claims` are defaults."""
 
     experiments: Annotated[dict[str, Experiment], Field(min_length=1)] = Field(
         description="Each writes `results/<name>/`."
@@ -161,6 +163,12 @@ class Config(Defaults):
         {}, description="Named variants of acquisitions."
     )
     plugins: Names = Field([], description="Python files that add [methods and more](plugins.md).")
+    names: dict[str, DisplayName] = Field(
+        {},
+        description="What tables, figures and the report call methods, datasets, axes and "
+        "metrics. A name may hold [formulas](paper.md#names-order-and-highlight).",
+    )
+    highlight: Names = Field([], description="The method, or methods, to make stand out.")
     only: Annotated[list[Cells], Field(min_length=1)] | None = Field(
         None, description="Run just these cells."
     )

@@ -86,7 +86,8 @@ def draw_map(X: Features, y: Labels, predicted: Labels, classes: list[str], path
     from sklearn.manifold import TSNE
 
     from lapweave.report.figures.maps import class_legend, plane, scatter_classes
-    from lapweave.report.figures.style import panels, save, use_theme
+    from lapweave.report.figures.panels import panels
+    from lapweave.report.figures.style import save, use_theme
 
     rows = np.random.default_rng(0).permutation(len(y))
     rows = np.union1d(rows[:MAP_POINTS], rows[y[rows] >= 0][:MAP_POINTS])

@@ -91,6 +91,7 @@ class SummaryRecipe(Model):
     plugin_metrics: dict[str, MetricDescription] = Field(default={})
     curves: list[CurveFiles]
     figures: list[str]
+    order: dict[str, list[str]]
 
 
 class PlotRecipe(Model):

@@ -1,65 +1,115 @@
 """An experiment's outcome in plain sentences."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 import pandas as pd
 
 from lapweave.report.comparisons import Comparison, ranks_on_dataset
-from lapweave.report.results import Results
-from lapweave.selection.metrics import METRIC_NAMES
+from lapweave.report.display import Display, listed
+from lapweave.report.marking import best_as_printed, printed
+from lapweave.report.results import Results, is_failed
 
 
 def finding(results: Results, comparisons: list[Comparison]) -> list[str]:
-    """A paragraph per dataset, on the best method and on any failures or unreached points."""
+    """A paragraph per dataset, on the best method and on what went wrong or was left out."""
+    display = Display(results)
     paragraphs = []
-    for dataset in results.manifest.datasets:
+    for dataset in display.datasets(results.manifest.datasets):
         scores = results.scores[results.scores["dataset"] == dataset]
-        if scores[results.metric].isna().all():
-            paragraphs.append(f"On {dataset}, every cell failed.")
+        if scores[results.metric].notna().any():
+            best = list(_best(display, dataset, [c for c in comparisons if c.dataset == dataset]))
+        elif is_failed(scores).all():
+            paragraphs.append(f"On {display.name(dataset)}, every cell failed.")
+            continue
         else:
-            best = _best(results, dataset, [c for c in comparisons if c.dataset == dataset])
-            paragraphs.append(" ".join([*best, *_caveats(results, scores)]))
+            best = [f"On {display.name(dataset)}, no method has a score."]
+        paragraphs.append(" ".join([*best, *_caveats(display, dataset, scores)]))
     return paragraphs
 
 
-def _best(results: Results, dataset: str, comparisons: list[Comparison]) -> Iterator[str]:
+def _best(display: Display, dataset: str, comparisons: list[Comparison]) -> Iterator[str]:
+    results = display.results
+    metric = results.describe()
     rows = results.aligned[results.aligned["dataset"] == dataset]
-    wins = Counter(method for each in comparisons for method in each.best_or_tied())
+    # These are the tables' bold entries, so that a reader who counts those gets the same numbers.
+    firsts = [best_as_printed(each, metric) for each in comparisons]
+    ties = [each.best_or_tied() - first for each, first in zip(comparisons, firsts, strict=True)]
+    wins, close = (Counter(m for methods in sets for m in methods) for sets in (firsts, ties))
     ranks = ranks_on_dataset(results, rows)
-    means = rows.groupby("method")[results.metric].mean()
-    failing = set(rows.loc[rows["status"] != "ok", "method"])
-    order = sorted(ranks.index, key=lambda method: (-wins[method], ranks[method]))
-    best = order[0]
+    means = rows.groupby("method")[results.metric].mean().dropna()
+    best = min(means.index, key=lambda method: (-wins[method], ranks[method]))
+    highlighted = [m for m in display.methods(means.index) if display.is_highlighted(m)]
 
     def score(method: str) -> str:
-        return f"{METRIC_NAMES[results.metric]} {100 * means[method]:.1f}%"
+        return _score(display, means[method])
 
-    where_it_ran = "on the splits where it did not fail"
-    if len(comparisons) > 1:
-        verb = f"leads or ties, {where_it_ran}," if best in failing else "is best or tied"
-        outcome = f"{verb} in {wins[best]} of {len(comparisons)} settings (mean {score(best)})"
+    def record(method: str) -> str:
+        more = f", and is not significantly behind in {close[method]} more" if close[method] else ""
+        return (
+            f"{display.method(method)} has the best mean in {wins[method]} of {len(comparisons)} "
+            f"settings{more} (mean {score(method)})."
+        )
+
+    leader = ranks.idxmin()
+    leads_where_it_ran = leader != best and is_failed(rows[rows["method"] == leader]).any()
+    among = " of those that failed least," if leads_where_it_ran else ""
+    opening = f"On {display.name(dataset)},{among}"
+    if len(means) == 1:
+        yield f"{opening} {_alone(display, best, comparisons)}"
+    elif len(comparisons) > 1:
+        yield f"{opening} {record(best)}"
+        yield from (record(method) for method in highlighted if method != best)
     else:
-        verb = f"leads {where_it_ran}" if best in failing else "is best"
-        tied = ", ".join(results.names[method] for method in sorted(wins) if method != best)
-        doubt = f", but is not significantly better than {tied}" if tied else ""
-        outcome = f"{verb} ({score(best)}){doubt}"
-    yield f"On {dataset}, {results.names[best]} {outcome}."
-    reliable = next((method for method in order if method not in failing), best)
-    if reliable != best:
-        name = results.names[reliable]
-        yield f"Of the methods that never failed, {name} comes first ({score(reliable)})."
+        tied = [display.method(m) for m in display.methods({*wins, *close} - {best})]
+        doubt = f", but is not significantly better than {listed(tied)}" if tied else ""
+        yield f"{opening} {display.method(best)} is best ({score(best)}){doubt}."
+        yield from (f"{display.method(m)} has {score(m)}." for m in highlighted if m != best)
+    if leads_where_it_ran:
+        yield f"{display.method(leader)} leads on the splits where it did not fail."
 
 
-def _caveats(results: Results, scores: pd.DataFrame) -> Iterator[str]:
-    for method, rows in scores.groupby("method"):
-        name = results.names[method]
-        if failed := (rows["status"] != "ok").sum():
-            rest = ", so comparisons use only its other cells" if failed < len(rows) else ""
-            yield f"{name} failed in {failed} of {len(rows)} cells{rest}."
-        if unreached := (rows["unreached"] > 0).sum():
-            yield (
-                f"{name} left points without a prediction in {unreached} of {len(rows)} cells (up "
-                f"to {rows['unreached'].max():,.0f} in one). No label reached them, and they count "
-                "as wrong."
-            )
+def _alone(display: Display, method: str, comparisons: list[Comparison]) -> str:
+    """With no rival, as in an ablation, the news is where the method does best."""
+    metric = display.results.describe()
+    means = pd.Series([dict(zip(c.methods, c.means, strict=True)).get(method) for c in comparisons])
+    place = (metric.sign * means.astype(float)).idxmax()
+    name, score, top = display.method(method), _score(display, means[place]), comparisons[place]
+    if len(comparisons) == 1:
+        return f"{name} has {score}."
+    return f"{name} does best with {display.setting(top.sweep, top.value, top.labeled)} ({score})."
+
+
+def _score(display: Display, mean: float) -> str:
+    metric = display.results.describe()
+    return f"{display.metric()} {printed(mean, metric)}" + ("%" if metric.is_share else "")
+
+
+def _caveats(display: Display, dataset: str, scores: pd.DataFrame) -> Iterator[str]:
+    """A sentence for each kind of trouble, however many methods had it."""
+    for (failed, cells), names in _by_count(display, scores, is_failed(scores)).items():
+        their = "its" if len(names) == 1 else "their"
+        rest = f", so comparisons use only {their} other cells" if failed < cells else ""
+        yield f"{listed(names)} failed in {failed} of {cells} cells{rest}."
+    if unreached := _by_count(display, scores, scores["unreached"] > 0):
+        counts = [
+            f"{n} of {cells} cells of {listed(names)}" for (n, cells), names in unreached.items()
+        ]
+        yield (
+            f"No label reached some points (up to {scores['unreached'].max():,.0f} in a cell), "
+            f"which count as wrong, in {'; '.join(counts)}."
+        )
+    skipped = display.results.skipped
+    if methods := display.methods(skipped.loc[skipped["dataset"] == dataset, "method"]):
+        yield f"Skipped as not applicable: {listed(list(map(display.method, methods)))}."
+
+
+def _by_count(
+    display: Display, scores: pd.DataFrame, affected: pd.Series
+) -> dict[tuple[int, int], list[str]]:
+    """The affected methods' names, by how many of how many cells were affected."""
+    counts = affected.groupby(scores["method"]).agg(["sum", "size"])
+    names = defaultdict(list)
+    for method in display.methods(counts.index[counts["sum"] > 0]):
+        names[tuple(counts.loc[method])].append(display.method(method))
+    return names

@@ -1,51 +1,72 @@
-"""table.tex: tabulars to \\input into a document that loads booktabs."""
+"""Tables of scores as LaTeX, to \\input into a document that loads booktabs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
 
-from lapweave.report.tables import Entry, Table
+from lapweave.report.layout import Grid, blocks
+from lapweave.report.marking import Entry
+from lapweave.report.tables import ScoreTable
+from lapweave.report.typesetting import as_latex
 
-ESCAPES = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "[": "{[}",  # after \\, LaTeX would read [ or * as its argument
-        "*": "{*}",
-        "\n": " ",
-    }
-)
+OPENING = r"""% Needs \usepackage{booktabs}. With graphicx too, a wide table shrinks to fit.
+\begingroup
+\providecommand{\resizebox}[3]{#3}
+\small\setlength{\tabcolsep}{4.5pt}"""
+SHRINK_TO_FIT = r"\noindent\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
 
 
-def _escaped(text: str) -> str:
-    return text.translate(ESCAPES)
+def latex(tables: list[ScoreTable]) -> str:
+    parts = []
+    for table in tables:
+        part = "\n\\medskip\n".join(map(_tabular, blocks(table)))
+        if table.spec.note:
+            note = as_latex(f"{table.title}. {table.legend}")
+            part += "\n" + rf"\smallskip{{\footnotesize\noindent {note}\par}}"
+        parts.append(part)
+    body = "\n\n\\bigskip\n".join(parts) or "This run has no scores for this table."
+    return f"{OPENING}\n\n{body}\n\\endgroup\n"
 
 
-def latex(tables: Iterable[Table], caption: str) -> str:
-    blocks = [
-        r"% Needs \usepackage{booktabs}.",
-        *map(_tabular, tables),
-        rf"\noindent{{\small {_escaped(caption)}}}",
-    ]
-    return "\n\n".join(blocks) + "\n"
+def _tabular(grid: Grid) -> str:
+    columns = list(zip(*(row for group in grid.groups for row in group), strict=True))
+    alignment = ("l" * grid.label_columns).ljust(len(columns), "c")
+    lines = [SHRINK_TO_FIT, rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", *_header(grid)]
+    for group in grid.groups:
+        lines.append(r"\midrule")
+        for row in group:
+            labels = map(_label, row[: grid.label_columns])
+            scores = map(_score, row[grid.label_columns :], columns[grid.label_columns :])
+            lines.append(" & ".join([*labels, *scores]) + r" \\")
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}}\par"])
 
 
-def _tabular(table: Table) -> str:
-    def line(name: str, entries: Iterable[Entry]) -> str:
-        texts = [rf"\textbf{{{_escaped(e.text)}}}" if e.bold else _escaped(e.text) for e in entries]
-        return " & ".join([_escaped(name), *texts]) + r" \\"
+def _header(grid: Grid) -> Iterator[str]:
+    for row in grid.header:
+        yield " & ".join(map(_label, row)) + r" \\"
+        if row is not grid.header[-1]:
+            ends = accumulate(head.span for head in row)
+            yield "".join(rf"\cmidrule(lr){{{end + 1}-{last}}}" for end, last in pairwise(ends))
 
-    return "\n".join(
-        [
-            rf"\noindent\begin{{tabular}}{{l{'r' * len(table.header)}}}",
-            r"\toprule",
-            line(table.title, map(Entry, table.header)),
-            r"\midrule",
-            *(line(*row) for row in table.rows),
-            r"\bottomrule",
-            r"\end{tabular}\medskip",
-        ]
-    )
+
+def _label(entry: Entry) -> str:
+    text = as_latex(entry.text)
+    if entry.highlighted:
+        text = rf"\textbf{{\boldmath {text}}}" if "$" in text else rf"\textbf{{{text}}}"
+    return rf"\multicolumn{{{entry.span}}}{{c}}{{{text}}}" if entry.span > 1 else text
+
+
+def _score(entry: Entry, column: Sequence[Entry]) -> str:
+    """A mean and its deviation, padded to line up with the column's others."""
+    if not entry.is_number:
+        return as_latex(entry.text)
+    before = max(len(other.text) for other in column if other.is_number) - len(entry.text)
+    after = max(len(other.deviation) for other in column) - len(entry.deviation)
+    text = _blank(before) + (rf"\textbf{{{entry.text}}}" if entry.bold else entry.text)
+    mark = rf"\rlap{{\textsuperscript{{{as_latex(entry.mark)}}}}}" if entry.mark else ""
+    if not entry.deviation:
+        return text + mark
+    return rf"{text}{{\scriptsize$\,\pm${entry.deviation}{mark}{_blank(after)}}}"
+
+
+def _blank(digits: int) -> str:
+    return rf"\phantom{{{'0' * digits}}}" if digits else ""

@@ -70,6 +70,7 @@ class Manifest(VersionedFile):
     # Version 0.1.0 wrote none of these.
     skipped: int = 0  # cells, which do not count as failed
     figures: list[str] | None = None
+    order: dict[str, list[str]] | None = None  # of `methods` and `datasets`, as they were listed
     statistics: int = 1  # the `STATISTICS_VERSION` that the tables were computed with
     scores_checksum: str | None = None
     # Kept here so that reading results never has to run a plugin.

@@ -4,26 +4,30 @@ import textwrap
 from collections.abc import Iterator
 
 from lapweave.report.comparisons import Comparison
+from lapweave.report.display import Display
 from lapweave.report.finding import finding
-from lapweave.report.results import Results, on_shared_splits
-from lapweave.selection.metrics import METRIC_NAMES
+from lapweave.report.marking import printed
+from lapweave.report.results import Results, is_failed, is_skipped, on_shared_splits
+from lapweave.report.typesetting import as_plain
 
 WIDTH = 100
 
 
 def overview(results: Results, comparisons: list[Comparison]) -> str:
     """The last line counts the cells that went wrong. A run shows it even if it cuts the rest."""
-    paragraphs = [textwrap.fill(paragraph, WIDTH) for paragraph in finding(results, comparisons)]
+    paragraphs = [textwrap.fill(as_plain(text), WIDTH) for text in finding(results, comparisons)]
     return "\n".join([*paragraphs, "", *_table(results), "", "; ".join(_counts(results)), ""])
 
 
 def _counts(results: Results) -> Iterator[str]:
     scores = results.scores
-    causes = scores.loc[scores["status"] != "ok", "status"]
+    causes = scores.loc[is_failed(scores), "status"]
     yield f"{len(causes)} of {len(scores)} cells failed"
     if len(causes):
         first = " ".join(causes.iloc[0].splitlines())
         yield f"the first {first}; the `status` column of scores.csv has all"
+    if skipped := is_skipped(scores).sum():
+        yield f"{skipped} were skipped, as their method does not apply"
     if unreached := (scores["unreached"] > 0).sum():
         yield f"{unreached} have points that no label reaches, which count as wrong"
     if "untuned" in scores and (untuned := scores["untuned"].count()):
@@ -31,19 +35,18 @@ def _counts(results: Results) -> Iterator[str]:
 
 
 def _table(results: Results) -> list[str]:
+    display, metric = Display(results), results.describe()
     rows = on_shared_splits(results.aligned)
-    place = ["method", "dataset"]
     if rows.empty:
         return []
-    groups = rows.groupby(place)[results.metric]
+    groups = rows.groupby(["method", "dataset"])[results.metric]
     # A mean over fewer cells than the other methods' would not be comparable with theirs.
     counts = groups.count()
-    is_whole = counts == counts.groupby("dataset").transform("max")
-    means = (100 * groups.mean()).where(is_whole).reset_index()
-    table = means.pivot_table(results.metric, *place, dropna=False).rename(index=results.names)
-    text = table.rename_axis(index=None, columns=None).to_string(
-        float_format="{:.1f}".format, na_rep="-", line_width=WIDTH
-    )
-    title = f"Mean {METRIC_NAMES[results.metric]} in percent, over all settings and splits"
+    means = groups.mean().where(counts == counts.groupby("dataset").transform("max")).unstack()
+    table = means.loc[display.methods(means.index), display.datasets(means.columns)]
+    table.index = [as_plain(display.method(method)) for method in table.index]
+    table.columns = [as_plain(display.name(dataset)) for dataset in table.columns]
+    text = table.to_string(float_format=lambda x: printed(x, metric), na_rep="-", line_width=WIDTH)
+    title = f"Mean {as_plain(display.metric())}{' in percent' if metric.is_share else ''}"
     note = " (- for a method that lacks some)" if table.isna().any(axis=None) else ""
-    return [f"{title}{note}:", *text.splitlines()]
+    return [f"{title}, over all settings and splits{note}:", *text.splitlines()]

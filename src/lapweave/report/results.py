@@ -62,7 +62,7 @@ class Results:
 
     @cached_property
     def names(self) -> dict[str, str]:
-        """Each method's display name, which says if it saw hidden labels, as in "lap (oracle)"."""
+        """Each method's name, and whether it saw hidden labels, as in "lap (oracle)"."""
         names = {}
         for method, marks in self.scores.groupby("method")["marks"]:
             words = sorted({word for text in marks.unique() for word in text.split(", ") if word})
@@ -140,8 +140,3 @@ def on_shared_splits(rows: pd.DataFrame) -> pd.DataFrame:
 
 def ordered(values: Iterable[str]) -> list[str]:
     return sorted(set(values), key=sort_key)
-
-
-def setting_name(sweep: str, value: str, labeled: str, with_labels: bool = True) -> str:
-    parts = [f"{sweep} = {value}"] if sweep not in (NO_SWEEP, "labeled") else []
-    return ", ".join(parts + ([f"labeled = {labeled}"] if with_labels or not parts else []))

@@ -1,79 +1,126 @@
-"""The tables of mean scores, in a form that both table.tex and the HTML report render."""
+"""Tables of mean scores: what they say, before `layout.py` arranges it in rows and columns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
 
-import numpy as np
+import pandas as pd
 
-from lapweave.config.formatting import NO_SWEEP, sort_key
-from lapweave.report.comparisons import Comparison
-from lapweave.report.results import Results, setting_name
-from lapweave.selection.metrics import METRIC_NAMES
+from lapweave.config.formatting import ROUND, sort_key
+from lapweave.config.presentation import Table
+from lapweave.report.comparisons import compare_methods
+from lapweave.report.display import Display, coordinates, listed
+from lapweave.report.excerpts import excerpt, selected_rows
+from lapweave.report.marking import PARTIAL, SIGNIFICANT, Entry, entries
+from lapweave.report.results import CONDITION, Results, is_failed
+from lapweave.report.statistics import LEVEL
+from lapweave.selection.metrics import METRICS
 
-MAX_ROWS = 40
+ALL_SCORES = Table(name="table")  # which is table.tex
+FAILED, SKIPPED, ABSENT = Entry("failed"), Entry("n/a"), Entry("–")
 
 
 @dataclass(frozen=True)
-class Entry:
-    text: str
-    bold: bool = False
+class Setting:
+    """The methods' entries under one condition."""
+
+    labels: tuple[str, ...]  # the dataset's name, and then a value for each of the table's axes
+    entries: list[Entry]
 
 
 @dataclass(frozen=True)
-class Table:
+class ScoreTable:
+    spec: Table
     title: str
-    header: list[str]
-    rows: list[tuple[str, Sequence[Entry]]]
+    axes: list[str]
+    methods: list[Entry]
+    settings: list[Setting]
+    repeats: int
+    calibrated: list[str]  # the methods whose probabilities are not their own
+
+    @property
+    def legend(self) -> str:
+        """What the numbers are, and the meaning of each mark that occurs."""
+        shown = [entry for setting in self.settings for entry in setting.entries]
+        marks = "".join(entry.mark for entry in shown)
+        spread = " ± standard deviation" if any(entry.deviation for entry in shown) else ""
+        sentences = {
+            f"Mean{spread} over {self.repeats} splits.": self.repeats > 1,
+            "Bold: the best mean.": any(entry.bold for entry in shown),
+            f"{SIGNIFICANT}:\N{NBSP}significantly better than every other method (paired t-tests "
+            f"with Holm's correction, at the {LEVEL:.0%} level).": SIGNIFICANT in marks,
+            f"{PARTIAL}:\N{NBSP}leaves out splits that gave no score, and cannot be compared with "
+            "the others.": PARTIAL in marks,
+            f"{ABSENT.text}:\N{NBSP}not run, or undefined.": ABSENT in shown,
+            f"{SKIPPED.text}: the method does not apply.": SKIPPED in shown,
+            f"The probabilities of {listed(self.calibrated)} come from calibration on the labeled "
+            "points.": bool(self.calibrated),
+        }
+        return " ".join(sentence for sentence, applies in sentences.items() if applies)
 
 
-def caption(results: Results) -> str:
-    # `verify` compares this with an archive's table.tex, so rewording it would fail old archives.
-    repeats = results.scores["repeat"].nunique()
-    text = (
-        f"Mean {METRIC_NAMES[results.metric]} in percent over {repeats} splits. Bold: the best "
-        "method, and those that a paired t-test with Holm's correction does not tell from it at "
-        "the 5% level. A star marks a mean that leaves out failed cells."
+def tables_by_file(results: Results) -> dict[str, list[ScoreTable]]:
+    """The tables that the config asks for and then those of table.tex, by their file's path."""
+    specs = {spec.file: spec for spec in results.experiment.tables} | {"table.tex": ALL_SCORES}
+    return {file: list(score_tables(results, spec)) for file, spec in specs.items()}
+
+
+def score_tables(results: Results, spec: Table) -> Iterator[ScoreTable]:
+    """A table for each axis of the sweep."""
+    rows = selected_rows(results, spec)
+    for sweep in sorted(set(rows["sweep"]), key=lambda axis: (axis != "labeled", axis)):
+        yield _table(results, spec, rows[rows["sweep"] == sweep])
+
+
+def _table(results: Results, spec: Table, rows: pd.DataFrame) -> ScoreTable:
+    display, metric = Display(results), results.describe(spec.metric)
+    datasets = display.datasets(rows["dataset"], spec.datasets)
+    skipped = results.skipped[results.skipped["dataset"].isin(datasets)]
+    inapplicable = set(zip(skipped["dataset"], skipped["method"], strict=True))
+    failed = set(rows.loc[is_failed(rows), [*CONDITION, "method"]].itertuples(False, None))
+    methods = display.methods({*rows["method"], *skipped["method"]}, spec.methods)
+    methods = [method for method in methods if method in (spec.methods or methods)]
+
+    comparisons = compare_methods(excerpt(results, rows, spec.metric))
+    comparisons.sort(
+        key=lambda c: (datasets.index(c.dataset), sort_key(c.value), sort_key(c.labeled))
     )
-    if (results.scores["status"] != "ok").any():
-        text += (
-            " Such a mean cannot be compared with the others. Bold goes by the splits that two "
-            "methods share, and never to one that failed more often than the best."
-        )
-    return text
+    places = pd.DataFrame([coordinates(c.sweep, c.value, c.labeled) for c in comparisons])
+    if ROUND in places:  # readers of active learning compare by the labels spent
+        spent = rows.groupby(["dataset", "value"])["n_labeled"].mean()
+        places = pd.DataFrame({"labels": [f"{spent[c.dataset, c.value]:.0f}" for c in comparisons]})
+    varied = [axis for axis in places if places[axis].nunique() > 1]
+    names = {axis: display.values(places[axis]) for axis in varied}
 
+    settings = []
+    for each, place in zip(comparisons, places.to_dict("records"), strict=True):
+        found = entries(each, metric, spec.digits, spec.deviation)
+        for method in set(methods) - found.keys():
+            if (each.dataset, each.sweep, each.value, each.labeled, method) in failed:
+                found[method] = FAILED
+            else:
+                found[method] = SKIPPED if (each.dataset, method) in inapplicable else ABSENT
+        labels = display.name(each.dataset), *(names[axis][place[axis]] for axis in varied)
+        settings.append(Setting(labels, [found[method] for method in methods]))
 
-def score_tables(results: Results, comparisons: list[Comparison]) -> Iterator[Table]:
-    """A table for each axis of the sweep. One that would be too long is split by dataset."""
-    comparisons = sorted(
-        comparisons, key=lambda c: (c.sweep, c.dataset, sort_key(c.value), sort_key(c.labeled))
+    axes = [display.axis(axis, places[axis]) for axis in varied]
+    fixed = [display.phrase(axis, places[axis][0]) for axis in places if axis not in varied]
+    title = display.metric_with_unit(spec.metric)
+    title += f" by {' and '.join(axes)}" if axes else ""
+    title += f", with {' and '.join(fixed)}" if fixed else ""
+    return ScoreTable(
+        spec=spec,
+        title=title if title[1:2].isupper() else title[0].upper() + title[1:],  # but not for "mAP"
+        axes=axes,
+        methods=[Entry(display.method(m), highlighted=display.is_highlighted(m)) for m in methods],
+        settings=settings,
+        repeats=rows["repeat"].nunique(),
+        calibrated=list(map(display.method, display.methods(_calibrated(results, spec, rows)))),
     )
-    for sweep, group in groupby(comparisons, lambda c: c.sweep):
-        on_axis = list(group)
-        title = "" if sweep == NO_SWEEP else f"Over {sweep}"
-        if len(on_axis) <= MAX_ROWS:
-            yield _table(results, title, on_axis)
-            continue
-        for dataset, part in groupby(on_axis, lambda c: c.dataset):
-            yield _table(results, f"{title or 'Scores'} on {dataset}", list(part))
 
 
-def _table(results: Results, title: str, comparisons: list[Comparison]) -> Table:
-    """A row per condition and a column per method, or the reverse if that would be too wide."""
-    methods = sorted({method for each in comparisons for method in each.methods})
-    amounts = {(each.dataset, each.labeled) for each in comparisons}
-    with_labels = len(amounts) > len({each.dataset for each in comparisons})
-    settings, rows = [], []
-    for each in comparisons:
-        bold = each.best_or_tied()
-        entries = dict.fromkeys(methods, Entry(""))
-        for method, mean, failures in zip(each.methods, each.means, each.failures, strict=True):
-            text = "failed" if np.isnan(mean) else f"{100 * mean:.1f}" + "*" * bool(failures)
-            entries[method] = Entry(text, method in bold)
-        setting = setting_name(each.sweep, each.value, each.labeled, with_labels)
-        settings.append(f"{each.dataset}, {setting}")
-        rows.append(list(entries.values()))
-    names = [results.names[method] for method in methods]
-    if len(methods) <= max(len(rows), 8):
-        return Table(title, names, list(zip(settings, rows, strict=True)))
-    return Table(title, settings, list(zip(names, zip(*rows, strict=True), strict=True)))
+def _calibrated(results: Results, spec: Table, rows: pd.DataFrame) -> set[str]:
+    """The methods that give no probabilities of their own, if the table's metric may need them."""
+    built_in = METRICS.get(spec.metric or results.metric)
+    if "probabilities" not in rows or (built_in and not built_in.takes_probabilities):
+        return set()
+    return set(rows.loc[rows["probabilities"] == "calibrated", "method"])

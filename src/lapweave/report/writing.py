@@ -16,7 +16,7 @@ from lapweave.report.overview import overview
 from lapweave.report.results import Results
 from lapweave.report.statistics import STATISTICS_VERSION
 from lapweave.report.summary import published_table, summary_table
-from lapweave.report.tables import caption, score_tables
+from lapweave.report.tables import tables_by_file
 
 
 def statistics_tables(
@@ -43,7 +43,8 @@ def write_tables(results: Results, folder: Path) -> None:
             (folder / f"{name}.csv").unlink(missing_ok=True)  # left by an earlier config
         else:
             write_csv(table, folder / f"{name}.csv")
-    write_text(folder / "table.tex", latex(score_tables(results, comparisons), caption(results)))
+    for file, tables in tables_by_file(results).items():
+        write_text(folder / file, latex(tables))
     write_text(folder / "overview.txt", overview(results, comparisons))
     results.manifest.statistics = STATISTICS_VERSION
     results.manifest.scores_checksum = digest_file(folder / "scores.csv")

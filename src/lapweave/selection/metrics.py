@@ -129,4 +129,3 @@ METRICS = {
     name: Metric(function, BUILT_IN[name], name in _OF_PROBABILITIES)
     for name, function in (_OF_SCORES | _OF_PROBABILITIES).items()
 }
-METRIC_NAMES = {name: description.title for name, description in BUILT_IN.items()}

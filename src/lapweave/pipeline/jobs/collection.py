@@ -34,7 +34,8 @@ def collect(job: Job) -> Results:
         builds = hdf5.get(job.root / curve.matrices, "seconds") if curve.matrices else {}
         matrix = sum(builds.values(), 0.0)
         fit = sum(row.pop("seconds") for row in own)
-        timing.append(names | {"cells": len(own), "matrix_seconds": matrix, "fit_seconds": fit})
+        counts = {"cells": len(own), "matrices": len(builds)}
+        timing.append(names | counts | {"matrix_seconds": matrix, "fit_seconds": fit})
         own.sort(key=lambda row: (sort_key(row["value"]), sort_key(row["labeled"]), row["repeat"]))
         for row in own:
             row.pop("asked", None)  # which `load_questions` reads

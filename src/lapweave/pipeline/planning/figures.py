@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
+from itertools import chain
 
 from lapweave.config.figures import Figure
-from lapweave.config.formatting import NO_SWEEP
+from lapweave.config.formatting import NO_SWEEP, is_joint
 from lapweave.config.schema import Experiment
 from lapweave.pipeline.planning.curves import Curve
 
@@ -12,7 +13,8 @@ from lapweave.pipeline.planning.curves import Curve
 def figures_of(experiment: Experiment, curves: list[Curve]) -> dict[str, Figure]:
     figures = {}
     taken = Counter[str]()
-    for figure in _one_per_axis(experiment, curves):
+    asked = _defaults(experiment, curves) if experiment.figures is None else experiment.figures
+    for figure in chain.from_iterable(_one_per_axis(each, curves) for each in asked):
         name = figure.name or re.sub(r"\W+", "-", f"{figure.kind} {figure.over or ''}".strip())
         # This ending keeps a dataset's images out of reports and archives.
         ending = "-samples" if figure.kind == "samples" and not name.endswith("samples") else ""
@@ -22,22 +24,32 @@ def figures_of(experiment: Experiment, curves: list[Curve]) -> dict[str, Figure]
     return figures
 
 
-def _one_per_axis(experiment: Experiment, curves: list[Curve]) -> list[Figure]:
-    """Expand `curves` without `over` into one per axis, and a box plot for unswept datasets."""
-    datasets = {curve.dataset for curve in curves}
-    swept = [curve for curve in curves if curve.sweep != NO_SWEEP]
-    asked = experiment.figures
-    if asked is None:
-        can_rank = len(datasets) > 2 and len({curve.name for curve in curves}) > 1
-        asked = [Figure(kind="curves"), *([Figure(kind="ranks")] if can_rank else [])]
-    figures = []
-    for figure in asked:
-        if figure.kind != "curves" or figure.over:
-            figures.append(figure)
-            continue
-        shown = datasets & set(figure.datasets or datasets)
-        axes = sorted({curve.sweep for curve in swept if curve.dataset in shown})
-        figures += [figure.model_copy(update={"over": axis}) for axis in axes]
-        if shown - {curve.dataset for curve in swept}:
-            figures.append(figure.model_copy(update={"kind": "box"}))
+def _defaults(experiment: Experiment, curves: list[Curve]) -> list[Figure]:
+    figures = [Figure(kind="curves")]
+    # If the first labels are chosen class by class, all classes are known from the start.
+    if experiment.active and (not experiment.active.start or experiment.splits == "unstratified"):
+        figures.append(Figure(name="classes-found", kind="curves", metric="classes_found"))
+    if len({curve.dataset for curve in curves}) > 2 and len({curve.name for curve in curves}) > 1:
+        figures.append(Figure(kind="ranks"))
+    return figures
+
+
+def _one_per_axis(figure: Figure, curves: list[Curve]) -> list[Figure]:
+    """Expand `curves` or a `heatmap` without `over` into a figure for each axis that suits it.
+
+    The curves of a joint sweep are a heat map, and those of a dataset without a sweep a box plot.
+    """
+    if figure.kind not in ("curves", "heatmap"):
+        return [figure]
+    shown = [curve for curve in curves if curve.dataset in (figure.datasets or [curve.dataset])]
+    swept = [curve for curve in shown if curve.sweep != NO_SWEEP]
+    axes = [figure.over] if figure.over else sorted({curve.sweep for curve in swept})
+    figures = [
+        figure.model_copy(update={"over": axis, "kind": "heatmap" if is_joint(axis) else "curves"})
+        for axis in axes
+        if figure.kind == "curves" or is_joint(axis)
+    ]
+    unswept = {curve.dataset for curve in shown} - {curve.dataset for curve in swept}
+    if unswept and figure.kind == "curves" and not figure.over:
+        figures.append(figure.model_copy(update={"kind": "box"}))
     return figures

@@ -25,6 +25,7 @@ from lapweave.pipeline.planning.plugins import (
     numerical_code,
     plugin_metrics,
 )
+from lapweave.pipeline.planning.presentation import NameCheck, order_of, presentation_of
 from lapweave.pipeline.planning.references import check_references
 from lapweave.pipeline.planning.resources import guess_points
 from lapweave.report.manifest import CurveFiles
@@ -45,15 +46,18 @@ def make_plan(settings: dict[str, Any]) -> Plan:
         for path in watched.digests:
             planner.jobs.watch(path)
     unmatched = set(range(len(config.only or ())))
+    names = NameCheck(config)
     for name, experiment in sorted(config.experiments.items()):
         with at(f"experiments.{name}"):
             check_metrics(experiment)
             curves = curves_of(config, experiment)
             check_references(experiment, curves)
+            names.add(experiment, curves)
             if config.only:
                 curves = chosen_curves(name, curves, config.only, unmatched)
             if curves:
                 planner.add_experiment(name, experiment, curves)
+    names.finish()
     if unmatched:
         raise InputError(f"only.{min(unmatched)}: no cell matches")
     return planner.jobs.plan
@@ -76,6 +80,7 @@ class Planner:
             plugin_metrics={each.name: each.description for each in plugin_metrics(experiment)},
             curves=files,
             figures=list(figures),
+            order=order_of(experiment),
         )
         # The summary, its figures and its archive also read what the curves were made of.
         inputs = {"curves": [curve.file for curve in files]} | {
@@ -88,6 +93,7 @@ class Planner:
             "labels_needed.csv": experiment.active,
         }
         tables = TABLES.split() + [table for table, wanted in optional.items() if wanted]
+        tables += [table.file for table in experiment.tables]
         summary = self.jobs.add("summarize", f"{folder}/.summary-*", recipe, inputs, files=tables)
         plot = self.jobs.add(
             "plot",
@@ -139,6 +145,7 @@ class Planner:
             "methods": _variants(dumped.get("methods"), methods),
             **asking,
             "plugins": plugins_of(functions),
+            **presentation_of(self.config, self.config.experiments[name], curves),
         } | ({"only": dumped["only"]} if "only" in dumped else {})
 
     def _curve(self, curve: Curve, experiment: Experiment) -> CurveFiles:

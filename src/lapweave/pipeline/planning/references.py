@@ -1,10 +1,9 @@
-"""Checking that figures and claims refer only to what their experiment has."""
+"""Checking that figures, tables and claims refer only to what their experiment has."""
 
 from lapweave._utils.errors import InputError, require_known, unknown
-from lapweave.config.claims import Claim
-from lapweave.config.figures import Figure
-from lapweave.config.formatting import NO_SWEEP, as_position, as_text
+from lapweave.config.formatting import NO_SWEEP, as_position, as_text, is_joint
 from lapweave.config.schema import Experiment
+from lapweave.config.scope import Scope
 from lapweave.config.validation import at
 from lapweave.pipeline.planning.curves import Curve
 
@@ -27,6 +26,11 @@ def check_references(experiment: Experiment, curves: list[Curve]) -> None:
             _check_scope(figure, figure.methods or [], experiment, curves)
             if (figure.classes or figure.kind == "class_ap") and "ap" not in experiment.metrics:
                 raise InputError("this figure needs `ap` among the metrics")
+            if figure.kind == "heatmap" and not any(
+                map(is_joint, {figure.over or ""} & axes or axes)
+            ):
+                raise InputError("a heat map needs a joint sweep; add one with `joint`")
+    _check_tables(experiment, curves)
     with at("published"):
         if experiment.published and axes - {"labeled"}:
             raise InputError(
@@ -38,8 +42,19 @@ def check_references(experiment: Experiment, curves: list[Curve]) -> None:
             require_known("dataset", rates, experiment.datasets)
 
 
+def _check_tables(experiment: Experiment, curves: list[Curve]) -> None:
+    for number, table in enumerate(experiment.tables):
+        with at(f"tables.{number}"):
+            _check_scope(table, table.methods or [], experiment, curves)
+            on_axis = [curve for curve in curves if table.over in (None, curve.sweep)]
+            values = {each.value for curve in on_axis for each in curve.conditions} - {""}
+            require_known("value", map(as_text, table.values or []), values)
+            if table.name.lower() in (other.name.lower() for other in experiment.tables[:number]):
+                raise InputError(f"another table has the name {table.name!r}")
+
+
 def _check_scope(
-    scope: Claim | Figure, methods: list[str], experiment: Experiment, curves: list[Curve]
+    scope: Scope, methods: list[str], experiment: Experiment, curves: list[Curve]
 ) -> None:
     require_known("dataset", scope.datasets or [], experiment.datasets)
     require_known("method", methods, {curve.name for curve in curves})

@@ -26,7 +26,8 @@ def saved_plan(
         return Plan.read(Path(os.environ[variable])), Path(os.environ[variable])
     code = [*sorted(PACKAGE.rglob("*.py")), PIPELINE / "data" / "catalog.toml"]
     places = [PACKAGE, Path.cwd(), os.environ.get("PYTHONPATH")]
-    key = digest([settings, places, list(map(digest_path, code))])
+    # As text, since a digest ignores the order of keys, and reports show the datasets in theirs.
+    key = digest([str(settings), places, list(map(digest_path, code))])
     if not (found := _reused(key)):
         before_planning()
         found = _made(settings, key)

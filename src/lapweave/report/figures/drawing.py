@@ -7,13 +7,18 @@ from matplotlib.figure import Figure
 from lapweave.config import figures
 from lapweave.report.figures.curves import curves
 from lapweave.report.figures.figure_data import ArrayReader, FigureData
+from lapweave.report.figures.heatmap import heatmap
 from lapweave.report.figures.per_setting import box, class_ap, weights
 from lapweave.report.figures.predictions import confusion, points, samples
 from lapweave.report.figures.ranks import ranks
 from lapweave.report.figures.style import save, use_theme
+from lapweave.report.figures.timing import time
 from lapweave.report.results import Results
 
-KINDS = {f.__name__: f for f in (curves, box, class_ap, confusion, points, samples, ranks, weights)}
+KINDS = {
+    draw.__name__: draw
+    for draw in (curves, heatmap, time, box, class_ap, confusion, points, samples, ranks, weights)
+}
 
 
 def draw_figures(

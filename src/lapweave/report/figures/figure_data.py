@@ -3,17 +3,28 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from lapweave.config import figures
-from lapweave.config.formatting import NO_SWEEP, as_text
-from lapweave.report.figures.style import Style, literal, method_styles
-from lapweave.report.results import Results, ordered, setting_name
+from lapweave.config.formatting import NO_SWEEP, joint_parts
+from lapweave.report.display import Display
+from lapweave.report.excerpts import selected_rows
+from lapweave.report.figures.style import Style, method_styles
+from lapweave.report.results import Results, is_failed, ordered
+from lapweave.report.typesetting import as_matplotlib
 
 # Takes the path of a stored file, as the manifest lists it, and returns the named arrays.
 ArrayReader = Callable[[str, list[str]], list[Any]]
+
+
+class Part(NamedTuple):
+    """The scores of one dataset that go into one panel."""
+
+    dataset: str
+    title: str  # ready for Matplotlib
+    rows: pd.DataFrame
 
 
 @dataclass
@@ -25,14 +36,13 @@ class FigureData:
     @cached_property
     def rows(self) -> pd.DataFrame:
         """The scores to show, along one axis: `over`, else `labeled`, else the first by name."""
-        rows = self.results.rows_in(self.spec)
-        if self.spec.methods is not None:
-            rows = rows[rows["method"].isin(self.spec.methods)]
-        if self.spec.values is not None:
-            rows = rows[rows["value"].isin(map(as_text, self.spec.values))]
+        rows = selected_rows(self.results, self.spec)
         axes = sorted(set(rows["sweep"]), key=lambda axis: (axis != "labeled", axis))
-        rows = rows[rows["sweep"].isin(axes[:1])]
-        return rows if self.metric in rows else rows.assign(**{self.metric: float("nan")})
+        return rows[rows["sweep"].isin(axes[:1])]
+
+    @property
+    def display(self) -> Display:
+        return Display(self.results)
 
     @property
     def axis(self) -> str:
@@ -44,35 +54,53 @@ class FigureData:
 
     @cached_property
     def datasets(self) -> list[str]:
-        return _in_order(self.spec.datasets, set(self.rows["dataset"]))
+        return self.display.datasets(self.rows["dataset"], self.spec.datasets)
 
     @cached_property
     def methods(self) -> list[str]:
-        return _in_order(self.spec.methods, set(self.rows["method"]))
+        return self.display.methods(self.rows["method"], self.spec.methods)
 
     @cached_property
     def styles(self) -> dict[str, Style]:
-        return method_styles(self.results.names)
+        methods = list(self.results.names)
+        return method_styles(methods, list(filter(self.display.is_highlighted, methods)))
 
     def label(self, method: str) -> str:
         """A method's name, with its number of failed cells, which explains gaps in the figure."""
-        failed = ((self.rows["method"] == method) & (self.rows["status"] != "ok")).sum()
-        return self.results.names[method] + (f" [{failed} failed]" if failed else "")
+        failed = ((self.rows["method"] == method) & is_failed(self.rows)).sum()
+        return self.display.method(method) + (f" [{failed} failed]" if failed else "")
 
     def legend(self) -> dict[str, Style]:
         return {self.label(method): self.styles[method] for method in self.methods}
 
-    def conditions(self) -> Iterator[tuple[str, pd.DataFrame]]:
-        """A title and the rows for each dataset and setting."""
+    def scale(self, metric: str | None = None) -> float:
+        """The factor from a score to the number that an axis shows."""
+        return self.results.describe(metric or self.metric).scale
+
+    def metric_label(self, metric: str | None = None) -> str:
+        return as_matplotlib(self.display.metric_with_unit(metric or self.metric))
+
+    def by_dataset(self) -> Iterator[Part]:
         for dataset in self.datasets:
-            rows = self.rows[self.rows["dataset"] == dataset]
+            title = as_matplotlib(self.display.name(dataset))
+            yield Part(dataset, title, self.rows[self.rows["dataset"] == dataset])
+
+    def by_amount(self) -> Iterator[Part]:
+        """Each dataset's rows, split by the amount of labels unless that is on the axis."""
+        for dataset, title, rows in self.by_dataset():
+            if "labeled" in joint_parts(self.axis) or rows["labeled"].nunique() == 1:
+                yield Part(dataset, title, rows)
+                continue
+            for amount in ordered(rows["labeled"]):
+                phrase = as_matplotlib(self.display.phrase("labeled", amount))
+                yield Part(dataset, f"{title}, {phrase}", rows[rows["labeled"] == amount])
+
+    def by_setting(self) -> Iterator[Part]:
+        for dataset, title, rows in self.by_dataset():
             with_labels = rows["labeled"].nunique() > 1 or self.axis == NO_SWEEP
             for labeled in ordered(rows["labeled"]):
                 part = rows[rows["labeled"] == labeled]
                 for value in ordered(part["value"]):
-                    setting = setting_name(self.axis, value, labeled, with_labels)
-                    yield literal(f"{dataset}\n{setting}"), part[part["value"] == value]
-
-
-def _in_order(asked: list[str] | None, present: set[str]) -> list[str]:
-    return [name for name in asked or sorted(present) if name in present]
+                    setting = self.display.setting(self.axis, value, labeled, with_labels)
+                    own = part[part["value"] == value]
+                    yield Part(dataset, f"{title}\n{as_matplotlib(setting)}", own)

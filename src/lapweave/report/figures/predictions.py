@@ -11,28 +11,30 @@ from lapweave.config.formatting import NO_SWEEP
 from lapweave.numerics.arrays import Array
 from lapweave.report.figures.figure_data import FigureData
 from lapweave.report.figures.maps import class_legend, plane, scatter_classes
-from lapweave.report.figures.style import literal, panels
+from lapweave.report.figures.panels import panel_rows, panels
+from lapweave.report.marking import printed
 from lapweave.report.results import CONDITION
+from lapweave.report.typesetting import as_matplotlib
 
 MAX_NAMED_CLASSES = 25
 
 
 def points(data: FigureData) -> Figure:
     """The first repeat's predictions, with a row per method and a column per setting."""
-    conditions = list(data.conditions())
-    methods = data.methods
+    conditions = list(data.by_setting())
+    methods, metric = data.methods, data.results.describe(data.metric)
+    unit = "%" if metric.is_share else ""
     figure, axes = panels(len(methods) * len(conditions), len(conditions), (1.5, 1.65))
     planes = {name: plane(*_dataset_arrays(data, name, "X")) for name in data.datasets}
-    for column, (title, rows) in enumerate(conditions):
-        dataset = rows["dataset"].iloc[0]
+    for column, (dataset, title, rows) in enumerate(conditions):
         for row, method in enumerate(methods):
             ax = axes[row * len(conditions) + column]
             for predicted, _ in islice(_predictions(data, rows, method), 1):
                 scatter_classes(ax, planes[dataset], predicted)
                 score = rows.loc[(rows["method"] == method) & (rows["repeat"] == 0), data.metric]
-                ax.set_xlabel(f"{score.mean():.1%}", fontsize=7, labelpad=0)
+                ax.set_xlabel(printed(score.mean(), metric) + unit, fontsize=7, labelpad=0)
             ax.set_title(title if row == 0 else "", fontsize=8)
-            ax.set_ylabel(literal(data.results.names[method]) if column == 0 else "")
+            ax.set_ylabel(as_matplotlib(data.display.method(method)) if column == 0 else "")
     if len(planes) == 1:
         class_legend(figure, data.results.manifest.datasets[dataset].classes, unreached=True)
     return figure
@@ -40,24 +42,26 @@ def points(data: FigureData) -> Figure:
 
 def confusion(data: FigureData) -> Figure:
     """Confusion matrices, summed over the repeats, at each dataset's last setting."""
-    last = {rows["dataset"].iloc[0]: (title, rows) for title, rows in data.conditions()}
+    last = {dataset: (title, rows) for dataset, title, rows in data.by_setting()}
     shown = [(dataset, method) for dataset in last for method in data.methods]
-    figure, axes = panels(len(shown), size=(3.8, 3.8))
+    figure, axes = panel_rows([dataset for dataset, _ in shown], 3.0, 3.1)
     for ax, (dataset, method) in zip(axes, shown, strict=True):
         title, rows = last[dataset]
         y, classes = _dataset_arrays(data, dataset, "y", "classes")
-        counts = np.zeros(
-            (len(classes), len(classes) + 1)
-        )  # -1 (unreached) indexes the last column
+        counts = np.zeros((len(classes), len(classes) + 1))  # -1 (unreached) is the last column
         for predicted, scored in _predictions(data, rows, method):
             np.add.at(counts, (y[scored], predicted[scored]), 1)
         shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
         image = ax.imshow(shares, cmap="Blues", vmin=0, vmax=1)
         if len(classes) <= MAX_NAMED_CLASSES:
-            names = list(map(literal, classes))
+            names = list(map(as_matplotlib, classes))
             ax.set_xticks(range(len(names) + 1), [*names, "unreached"], rotation=90, fontsize=6)
             ax.set_yticks(range(len(names)), names, fontsize=6)
-        ax.set(title=f"{literal(data.label(method))} on {title}", xlabel="predicted", ylabel="true")
+        ax.set(
+            title=f"{as_matplotlib(data.label(method))} on {title}",
+            xlabel="predicted",
+            ylabel="true",
+        )
     figure.colorbar(image, ax=axes, shrink=0.5, label="share of the true class")
     return figure
 
@@ -69,7 +73,7 @@ def samples(data: FigureData) -> Figure:
     figure, axes = panels(max(len(strips), 1), 1, (8.0, 1.05))
     for ax, (name, strip) in zip(axes, strips.items(), strict=False):
         ax.imshow(strip, cmap="gray")
-        ax.set_title(literal(name), loc="left")
+        ax.set_title(as_matplotlib(data.display.name(name)), loc="left")
     for ax in axes:
         ax.set_axis_off()
     return figure

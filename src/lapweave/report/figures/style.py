@@ -3,19 +3,19 @@
 The colors suit color-blind readers, and each method also has a marker of its own.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from io import BytesIO
 from pathlib import Path
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 from zlib import crc32
 
 from matplotlib import rcParams
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from lapweave._utils.files import replacing
-from lapweave.selection.metrics import METRIC_NAMES
+from lapweave.report.figures.panels import unclutter
+from lapweave.report.typesetting import as_matplotlib, as_plain
 
 # Okabe and Ito's colors, without the yellow, which is faint on white, then three of Paul Tol's.
 COLORS = [
@@ -30,6 +30,7 @@ COLORS = [
     "#999933",
     "#332288",
 ]
+HIGHLIGHT = COLORS.index("#D55E00")
 DPI = 150
 MARKERS = "os^DvPX<>ph*"
 # These methods keep the color and the marker at their position here, in every experiment.
@@ -46,8 +47,8 @@ COMMON_METHODS = [
     "auto",
 ]
 THEME: dict[Any, Any] = {
-    **dict.fromkeys(["font.size", "axes.labelsize", "axes.titlesize"], 9.6),
-    **dict.fromkeys(["legend.fontsize", "xtick.labelsize", "ytick.labelsize"], 8.8),
+    **dict.fromkeys(["font.size", "axes.labelsize", "axes.titlesize"], 9),
+    **dict.fromkeys(["legend.fontsize", "xtick.labelsize", "ytick.labelsize"], 8),
     **dict.fromkeys(["text.color", "xtick.color", "ytick.color"], "0.15"),
     **dict.fromkeys(["axes.edgecolor", "axes.labelcolor"], "0.15"),
     "axes.axisbelow": True,
@@ -67,20 +68,28 @@ class Style(TypedDict):
 
     color: str
     marker: str
+    linewidth: NotRequired[float]
+    zorder: NotRequired[float]
 
 
-def method_styles(methods: Iterable[str]) -> dict[str, Style]:
-    """A distinct style per method. It depends only on the name, unless two names collide."""
+def method_styles(methods: Iterable[str], highlighted: Collection[str] = ()) -> dict[str, Style]:
+    """A distinct style per method. It depends only on the name, unless two names collide.
+
+    A highlighted method has the first pick, of a strong color, and a thick line above the others.
+    """
     styles: dict[str, Style] = {}
-    for method in sorted(methods, key=lambda name: (name not in COMMON_METHODS, name)):
+    for method in sorted(methods, key=lambda m: (m not in highlighted, m not in COMMON_METHODS, m)):
         hashed = crc32(method.encode()) % len(COLORS)
         start = COMMON_METHODS.index(method) if method in COMMON_METHODS else hashed
+        start = HIGHLIGHT if method in highlighted else start
         color = _least_used(COLORS, start, [style["color"] for style in styles.values()])
         # A marker that is in use with this same color is the last to be repeated.
         used = [
             s["marker"] for s in styles.values() for _ in range(99 if s["color"] == color else 1)
         ]
         styles[method] = Style(color=color, marker=_least_used(MARKERS, start, used))
+        if method in highlighted:
+            styles[method].update({"linewidth": 2.4, "zorder": 3})
     return styles
 
 
@@ -92,36 +101,34 @@ def use_theme() -> None:
     rcParams.update(THEME)
 
 
-def literal(text: str) -> str:
-    """Escape text so that Matplotlib does not typeset it as mathematics."""
-    return text.replace("$", r"\$")
-
-
-def percent(share: float, position: float) -> str:
-    return f"{round(100 * share, 6):g}%"
-
-
-def metric_name(metric: str) -> str:
-    name = f"AP of {metric[3:]}" if metric.startswith("ap:") else METRIC_NAMES.get(metric, metric)
-    return literal(name)
-
-
-def panels(
-    count: int, columns: int | None = None, size: tuple[float, float] = (3.3, 2.7)
-) -> tuple[Figure, list[Axes]]:
-    columns = columns or (2 if count == 4 else min(count, 3 if count <= 9 else 4))
-    rows = -(-count // columns)
-    figure = Figure((max(size[0] * columns, 4.5), size[1] * rows + 0.4), layout="constrained")
-    return figure, [figure.add_subplot(rows, columns, i + 1) for i in range(count)]
-
-
-def add_legend(figure: Figure, entries: dict[str, Style], line: Literal["-", ""] = "-") -> None:
+def add_legend(figure: Figure, entries: Mapping[str, Style], line: Literal["-", ""] = "-") -> None:
+    """A legend below the panels. The figure grows to hold it."""
     handles = [Line2D([], [], linestyle=line, **style) for style in entries.values()]
-    width = 0.7 + 0.075 * max(map(len, entries))
-    columns = max(1, min(len(entries), int(figure.get_figwidth() / width)))
-    figure.set_figheight(figure.get_figheight() + 0.2 * (-(-len(entries) // columns) - 1))
-    labels = list(map(literal, entries))
-    figure.legend(handles, labels, loc="outside lower center", ncols=columns, frameon=False)
+    widths = [0.5 + 0.066 * len(as_plain(name)) for name in entries]  # in inches
+    figure.set_figwidth(max(figure.get_figwidth(), *widths))
+    rows = next(
+        rows
+        for rows in range(1, len(widths) + 1)
+        if sum(max(widths[i : i + rows]) for i in range(0, len(widths), rows))
+        <= figure.get_figwidth()
+    )
+    figure.set_figheight(figure.get_figheight() + 0.15 + 0.18 * rows)
+    legend = figure.legend(
+        handles,
+        list(map(as_matplotlib, entries)),
+        loc="outside lower center",
+        ncols=-(-len(widths) // rows),
+        frameon=False,
+        columnspacing=1.2,
+        handletextpad=0.5,
+    )
+    for text, style in zip(legend.get_texts(), entries.values(), strict=True):
+        text.set_fontweight(font_weight(style))
+
+
+def font_weight(style: Style) -> str:
+    """The name of a highlighted method is bold."""
+    return "bold" if "linewidth" in style else "normal"
 
 
 def save(figure: Figure, path: Path) -> None:
@@ -129,6 +136,7 @@ def save(figure: Figure, path: Path) -> None:
     figure.set_dpi(DPI)
     if layout := figure.get_layout_engine():
         layout.execute(figure)
+        unclutter(figure)
         figure.set_layout_engine(None)  # with any engine, each format would be drawn twice
     # Drawn in memory, so that a full disk is an ordinary error and not one inside Matplotlib.
     drawn = BytesIO()
