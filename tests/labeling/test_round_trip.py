@@ -149,6 +149,7 @@ def test_a_rare_class_that_is_missed_does_not_hide_behind_the_accuracy(in_tmp):
     noise.assign(label=labels).to_csv("in.csv", index=False)
     said = predict("in.csv", "out.csv")
     assert "Always guessing 'stays' would score about 90%, which may be as good." in said
+    assert "labels, chosen by --next," in said
     assert "Most rows of 'leaves' are probably missed" in said and "look wrong" not in said
     predict("in.csv", "balanced.csv", balanced=True)
     plain, balanced = (pd.read_csv(name)[30:] for name in ("out.csv", "balanced.csv"))

@@ -367,7 +367,7 @@ def test_a_classs_only_label_does_not_lower_the_estimate():
     y = hide(np.arange(60) % 6, [2, 2, 1, 1, 1, 1])
     fit = fit_auto(Points(X), y)
     assert fit.notes["accuracy_high"] == 1
-    assert fit.estimated_accuracy == pytest.approx(fit.scores[y < 0].max(axis=1).mean(), abs=0.01)
+    assert fit.estimated_accuracy >= fit.scores[y < 0].max(axis=1).mean()
 
 
 def test_equal_rows_get_the_labels_shares():

@@ -14,7 +14,6 @@ from lapweave.estimators.probabilities import ClassWeight, Reweighting, class_we
 from lapweave.methods.learners._auto.model import AutoFit
 from lapweave.numerics.arrays import Array, Features, Labels
 from lapweave.numerics.transforms import Chain
-from lapweave.selection.accuracy import estimate_accuracy
 
 
 @dataclass(eq=False, repr=False)  # scikit-learn compares by identity, and has its own repr
@@ -57,7 +56,10 @@ class AutoClassifier(GraphClassifier):
     estimated_recall_ : ndarray of shape (n_classes,)
         The share of each class's held-out labels that are predicted right; NaN for a single label.
     unseen_share_ : float
-        The estimated share of the unlabeled rows whose class has no label, if labels are random.
+        The estimated share of the unlabeled rows whose class has no label.
+    expected_gain_ : float
+        The accuracy that as many labels again would add, if `suggest` chose them. Stop labeling
+        when that is not worth the work. It is NaN if the labels are too few.
     novelty_ : ndarray of shape (n_samples,)
         How unlike every labeled class each row is, from 0 to 1: the share of those classes' rows
         that would look more familiar. It is 0 for a labeled row.
@@ -106,11 +108,14 @@ class AutoClassifier(GraphClassifier):
         self.description_ = str(fit.notes["chosen"])
         self.class_weight_ = class_weights(self.class_weight, self.classes_, P, y)
 
-        estimate = estimate_accuracy(points, y, P, held_out, self.class_weight_)
+        estimate = fit.estimate
+        if self.class_weight is not None or self.unreached_.any():  # either changes predictions
+            estimate = fit.estimate_with(self.class_weight_)
         self.estimated_accuracy_ = estimate.accuracy
         self.accuracy_interval_ = estimate.interval
         self.estimated_recall_ = estimate.recall
         self.unseen_share_ = estimate.unseen
+        self.expected_gain_ = estimate.gain
 
         self.novelty_, self._novelty = fit_novelty(points, y, P, held_out)
         self.novelty_threshold_ = novelty_threshold(self.novelty_[y < 0])

@@ -14,7 +14,7 @@ from lapweave.core.fit import NeighborMean
 from lapweave.core.points import Points
 from lapweave.estimators.neighborhoods import Projection, neighbor_weights, overview
 from lapweave.numerics.arrays import Array, Features, Labels
-from lapweave.selection.geometry import LabelDistance, label_distances
+from lapweave.selection.geometry import LabelDistance, label_distances, label_mass
 
 FOLDS = 10
 CONTINUE = 0.9  # the chance that a walk takes another step
@@ -129,20 +129,14 @@ def _signs(distances: Array, mass: Array, confidence: Array) -> Array:
 
 
 def _label_mass(W: sparse.csr_array, is_labeled: Array) -> Array:
-    """How often a short random walk from each node ends at a label, relative to the labels' share.
-
-    This is personalized PageRank. A labeled node's own label is held out, with a fold of others.
-    """
-    labeled = np.flatnonzero(is_labeled)
-    folds = np.arange(len(labeled)) % FOLDS
-    sources = np.repeat(is_labeled[:, None] * 1.0, FOLDS + 1, axis=1)  # the last column has all
-    sources[labeled, folds] = 0
-    sources *= len(sources) / np.maximum(sources.sum(axis=0), 1)
+    """With walks that may stop at any step, this is personalized PageRank."""
     degrees = W.sum(axis=1)
     step = sparse.diags_array(CONTINUE / np.where(degrees > 0, degrees, 1)) @ W
-    masses = sources
-    for _ in range(STEPS):
-        masses = (1 - CONTINUE) * sources + step @ masses
-    mass = masses[:, -1].copy()
-    mass[labeled] = masses[labeled, folds]
-    return mass
+
+    def spread(sources: Array) -> Array:
+        masses = sources
+        for _ in range(STEPS):
+            masses = (1 - CONTINUE) * sources + step @ masses
+        return masses
+
+    return label_mass(spread, is_labeled, FOLDS)

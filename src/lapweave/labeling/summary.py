@@ -18,6 +18,7 @@ LISTED_OF_MANY_CLASSES = 5
 LISTED_SUSPECTS = 10
 NOVEL_SHARE = 0.03  # most data has some outliers; only more than these suggest a missing class
 UNSEEN_SHARE = 0.05
+SMALL_GAIN = 0.01
 RARE = 0.5  # a class with less than this share of the largest one's labels
 
 
@@ -62,6 +63,15 @@ def on_accuracy(
             "Some classes have only one label, so there may be classes with none. "
             f"The estimate assumes that {model.unseen_share_:.0%} of the rows belong to those."
         )
+    if (labels := int(counts.sum())) < np.sum(y < 0):
+        yield on_gain(model.expected_gain_, labels)
+
+
+def on_gain(gain: float, labels: int) -> str:
+    more = f"Another {labels:,} labels, chosen by --next,"
+    if gain < SMALL_GAIN:
+        return f"{more} would probably add less than a point of accuracy, so you could stop here."
+    return f"{more} should add about {counted(round(100 * gain), 'point')} of accuracy."
 
 
 def on_classes(model: AutoClassifier, y: Labels, classes: list[str]) -> Iterator[str]:

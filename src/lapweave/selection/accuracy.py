@@ -1,10 +1,13 @@
 """How accurate a classifier is on the unlabeled rows, as judged by its held-out labels.
 
-The plain share of held-out labels that are predicted right misleads in several ways, and each has a
-correction here:
+The plain share of held-out labels that are predicted right misleads in several ways. Each has a
+correction here, and none of them needs to know how the labels were chosen:
 
-- The labeled rows may be harder than the rest. They are if they were chosen for that. So the
-  held-out labels only calibrate the confidence, which is then averaged over the unlabeled rows.
+- The labeled rows may be harder or easier than the rest. So the held-out labels only calibrate the
+  confidence, which is then averaged over the unlabeled rows. The less their confidence is like
+  that of those rows, the wider the interval.
+- A few labels are a noisy test. The share of the predictions that change without some of the labels
+  is measured on many rows, and gives a prior. See `_error_by_instability`.
 - Some classes may have no label yet. Their share is estimated from the classes that have just one.
 - A labeled copy of a labeled row gives the answer away. Such rows count only as far as unlabeled
   rows have that help too.
@@ -19,16 +22,23 @@ from scipy import optimize, special
 
 from lapweave.core.points import Points
 from lapweave.numerics.arrays import Array, Labels
-from lapweave.selection.geometry import label_distances
+from lapweave.numerics.products import Recurrence
+from lapweave.selection.unseen import unseen_chances
 
 LEVEL = 0.9
+SUREST = 0.999
+QUOTA_DISPERSION = 0.1  # the variance of the counts over their mean; about 1 or more at random
+
+# The numbers below were fitted to the design sets of benchmarks/advice.py, in both of its modes.
+
 # How far a classifier's log odds are expected to be off, in their level and in their slope.
 PRIOR_DEVIATIONS = np.array([0.6, 0.3])
-SUREST = 0.999
+ERRORS_PER_CHANGE = 3.5  # wrong predictions, for each that changes without a fifth of the labels
+PRIOR_LABELS = 20  # held-out labels that say as much about the error as those changes do
 # Held-out labels are not independent trials: each trains the others' fits, and all of them choose
-# the model. This is how much that adds to the variance, as measured by benchmarks/advice.py.
-DEPENDENCE = 1.4
-QUOTA_DISPERSION = 0.1  # the variance of the counts over their mean; about 1 or more at random
+# the model. This is how much that adds to the variance.
+DEPENDENCE = 2.0
+GAIN_PER_CHANGE, GAIN_PER_UNSEEN = 1.25, 0.8  # see `_expected_gain`
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +47,7 @@ class Estimate:
     interval: tuple[float, float]
     recall: Array  # of each class's held-out labels; NaN if none can be tested
     unseen: float  # the share of the unlabeled rows whose class has no label yet
+    gain: float  # in accuracy, to be expected from as many labels again; NaN with the accuracy
 
     @property
     def notes(self) -> dict[str, float]:
@@ -45,40 +56,55 @@ class Estimate:
 
 
 def estimate_accuracy(
-    points: Points, y: Labels, P: Array, held_out: Array, class_weights: Array | float = 1.0
+    points: Points,
+    y: Labels,
+    P: Array,
+    held_out: Array,
+    class_weights: Array | None = None,
+    *,
+    walk: Recurrence | None = None,
+    instability: float = np.nan,
 ) -> Estimate:
     """Judge the rule that predicts the class of highest probability times weight.
 
     `P` has every row's class probabilities, and `held_out` each labeled row's without its label.
-    If no row is unlabeled, the estimate is for further rows like the labeled ones.
+    `walk` is a random walk on the distinct rows, and `instability` the share of the predictions
+    that change without a fifth of the labels. If no row is unlabeled, the estimate is for further
+    rows like the labeled ones.
     """
     # Each row is named by its distinct row, and sorted by that, so that row order changes no digit.
     order = np.lexsort((y[y >= 0], points.copies.index[y >= 0]))
     labels, labeled = y[y >= 0][order], points.copies.index[y >= 0][order]
     unlabeled = np.sort(points.copies.index[y < 0])
-
     counts = np.bincount(labels)
     is_alone = counts[labels] == 1
     evidence = _evidence(labeled, unlabeled) * ~is_alone
-    predicted, stated = _decisions(held_out[order], class_weights)
-    hits = predicted == labels
+
+    rows = points.copies.first[unlabeled]
+    plain = weighted = _Test.of(P, rows, held_out[order], labels, evidence, 1.0)
+    if class_weights is not None:
+        weighted = _Test.of(P, rows, held_out[order], labels, evidence, class_weights)
     tested = np.bincount(labels, evidence)
-    recall = np.bincount(labels, evidence * hits) / np.where(tested > 0, tested, np.nan)
+    recall = np.bincount(labels, evidence * weighted.hits) / np.where(tested > 0, tested, np.nan)
     if evidence.sum() < 2 or len(counts) == 1:
-        return Estimate(np.nan, (0.0, 1.0), recall, 0.0)
+        return Estimate(np.nan, (0.0, 1.0), recall, 0.0, np.nan)
 
-    confidence = _decisions(P, class_weights)[1][points.copies.first[unlabeled]]
-    confidence = confidence if len(unlabeled) else stated[evidence > 0]
-    chances = _unseen_chances(points, labeled, is_alone, unlabeled)
-    cautious = np.mean(_recalibrated(confidence, stated, hits, evidence) * (1 - chances))
-    hopeful = 1 - (1 - cautious) ** _quota_gain(counts)
+    chances = unseen_chances(walk, labeled, is_alone, unlabeled)
+    unseen = float(np.mean(chances if len(unlabeled) else is_alone))
+    is_seen = 1 - SUREST * chances if len(unlabeled) else None
+    error = plain.error(is_seen, counts)
+    # Instability speaks of the plain rule, so the cost of the weights is added afterwards.
+    cost = 0 if weighted is plain else weighted.error(is_seen, counts) - error
+    trials = evidence.sum() * plain.likeness + np.sum(is_alone)
+    if np.isfinite(instability):
+        prior = _error_by_instability(instability, len(counts))
+        error += (prior - error) * PRIOR_LABELS / (PRIOR_LABELS + evidence.sum())
+        trials += PRIOR_LABELS
 
-    unseen = float(np.mean(chances))
-    trials = _effective_trials(cautious, evidence.sum(), counts, len(unlabeled), unseen)
-    low, high = wilson_interval(cautious, trials)[0], wilson_interval(hopeful, trials)[1]
-    if np.sum(evidence * ~hits) <= 1 and unseen < 0.01:  # one miss may be a row like no other
-        high = 1.0
-    return Estimate(float(cautious + hopeful) / 2, (low, high), recall, unseen)
+    accuracy = float(np.clip(1 - error - cost, 0, 1) * (1 - unseen))
+    interval = _interval(accuracy, trials, len(unlabeled), unseen)
+    gain = _expected_gain(error, instability, unseen, counts)
+    return Estimate(accuracy, interval, recall, unseen, gain)
 
 
 def is_quota(counts: Array) -> bool:
@@ -86,12 +112,57 @@ def is_quota(counts: Array) -> bool:
     return bool(counts.min() > 1 and counts.var() < QUOTA_DISPERSION * counts.mean())
 
 
-def wilson_interval(share: float, trials: float) -> tuple[float, float]:
-    """Wilson's (1927) score interval for a share of successes."""
-    pull = special.ndtri((1 + LEVEL) / 2) ** 2 / trials
-    center = (share + pull / 2) / (1 + pull)
-    radius = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    return float(center - radius), float(center + radius)
+@dataclass(frozen=True, eq=False)
+class _Test:
+    """A decision rule's record on the held-out labels, and its confidence on the other rows."""
+
+    hits: Array
+    stated: Array  # the probability of each held-out prediction
+    evidence: Array  # each label's weight
+    confidence: Array
+
+    @classmethod
+    def of(
+        cls,
+        P: Array,
+        rows: Array,
+        held_out: Array,
+        labels: Labels,
+        evidence: Array,
+        class_weights: Array | float,
+    ) -> "_Test":
+        predicted, stated = _decisions(held_out, class_weights)
+        confidence = _decisions(P, class_weights)[1][rows] if len(rows) else stated[evidence > 0]
+        return cls(predicted == labels, stated, evidence, confidence)
+
+    def error(self, row_weights: Array | None, counts: Array) -> float:
+        """The error rate on rows of the labeled classes."""
+        error = 1 - np.average(self._recalibrated(), weights=row_weights)
+        return float(error ** _quota_gain(counts))
+
+    @property
+    def likeness(self) -> float:
+        """1 if the labels are no harder than the other rows, down to 0 if all of them are."""
+        harder = np.searchsorted(np.sort(self.confidence), self.stated + 1e-9)
+        return min(2 * np.average(harder, weights=self.evidence) / len(self.confidence), 1)
+
+    def _recalibrated(self) -> Array:
+        """The confidence, corrected by a logistic regression of the hits on the stated one."""
+        log_odds, stated = (
+            special.logit(np.clip(p, 1 - SUREST, SUREST)) for p in (self.confidence, self.stated)
+        )
+        hits, evidence = self.hits, self.evidence
+        center = np.average(stated, weights=evidence)
+        A = np.column_stack([np.ones(len(hits)), stated - center])
+
+        def loss(correction: Array) -> tuple[float, Array]:
+            z = stated + A @ correction
+            penalty = correction / PRIOR_DEVIATIONS**2
+            value = evidence @ (np.logaddexp(0, z) - hits * z) + penalty @ correction / 2
+            return value, (evidence * (special.expit(z) - hits)) @ A + penalty
+
+        shift, slope = optimize.minimize(loss, np.zeros(2), jac=True, method="L-BFGS-B").x
+        return special.expit(log_odds + shift + slope * (log_odds - center))
 
 
 def _decisions(P: Array, class_weights: Array | float) -> tuple[Labels, Array]:
@@ -110,60 +181,49 @@ def _evidence(labeled: Array, unlabeled: Array) -> Array:
     return np.where(is_helped, min(odds * (np.sum(~is_helped) + 1) / is_helped.sum(), 1), 1)
 
 
-def _recalibrated(confidence: Array, stated: Array, hits: Array, evidence: Array) -> Array:
-    """Correct `confidence` by a logistic regression of the hits on their `stated` confidence."""
-    log_odds, stated_log_odds = (
-        special.logit(np.clip(p, 1 - SUREST, SUREST)) for p in (confidence, stated)
-    )
-    center = np.average(stated_log_odds, weights=evidence)
-    A = np.column_stack([np.ones(len(hits)), stated_log_odds - center])
-
-    def loss(correction: Array) -> tuple[float, Array]:
-        z = stated_log_odds + A @ correction
-        penalty = correction / PRIOR_DEVIATIONS**2
-        value = evidence @ (np.logaddexp(0, z) - hits * z) + penalty @ correction / 2
-        return value, (evidence * (special.expit(z) - hits)) @ A + penalty
-
-    shift, slope = optimize.minimize(loss, np.zeros(2), jac=True).x
-    return special.expit(log_odds + shift + slope * (log_odds - center))
-
-
 def _quota_gain(counts: Array) -> float:
-    """The power to which one more label of a row's class could at best raise the error rate.
+    """The power to which one more label of a row's class raises the error rate.
 
     With k labels for each class, a held-out one has k - 1 left, against k of each rival. Were each
-    a separate chance to be recognized, the power would be k / (k - 1). The gain fades with the
-    number of rivals. Random labels need no such allowance, since their classes' counts vary anyway.
+    a separate chance to be recognized, the power would be k / (k - 1), and this goes half as far.
+    The gain fades with the number of rivals. Random labels need no such allowance, since their
+    classes' counts vary anyway.
     """
-    return 1 + (1 - 2 / len(counts)) / (counts.mean() - 1) if is_quota(counts) else 1
+    return 1 + (1 - 2 / len(counts)) / (counts.mean() - 1) / 2 if is_quota(counts) else 1
 
 
-def _effective_trials(
-    accuracy: float, tested: float, counts: Array, unlabeled: int, unseen: float
-) -> float:
-    """The number of independent trials that would leave as much doubt about the accuracy."""
-    relative_variance = DEPENDENCE / (tested + np.sum(counts == 1))
+def _error_by_instability(instability: float, classes: int) -> float:
+    """Two independent fits disagree about as often as they err (Jiang et al. 2022).
+
+    Ours share most of their labels, and so disagree less. The error levels off at that of guessing.
+    """
+    guessing = 1 - 1 / classes
+    return float(-guessing * np.expm1(-ERRORS_PER_CHANGE * instability / guessing))
+
+
+def _interval(accuracy: float, trials: float, unlabeled: int, unseen: float) -> tuple[float, float]:
+    """A normal interval for the arcsine of the root, whose variance is the same for any share.
+
+    Unlike Wilson's, it can reach 100%, as the accuracy does once the hard rows all have labels.
+    """
+    relative_variance = DEPENDENCE / max(trials, 1)
+    if unseen:  # the part of the error that is put down to unseen classes is less certain
+        relative_variance *= 1 + unseen * (1 - unseen) / max(1 - accuracy, unseen)
     if unlabeled:
         relative_variance += 1 / unlabeled
-    if unseen:  # the classes with two labels add to the variance of Good's estimate (Esty 1983)
-        variance = (accuracy / (1 - unseen)) ** 2 * 2 * np.sum(counts == 2) / counts.sum() ** 2
-        relative_variance += variance / (accuracy * (1 - accuracy))
-    return 1 / relative_variance
+    radius = special.ndtri((1 + LEVEL) / 2) * np.sqrt(relative_variance) / 2
+    angles = np.clip(np.arcsin(np.sqrt(accuracy)) + np.array([-radius, radius]), 0, np.pi / 2)
+    low, high = np.sin(angles) ** 2
+    return float(low), float(high)
 
 
-def _unseen_chances(
-    points: Points, labeled: Array, is_alone: Array, unlabeled: Array
-) -> Array | float:
-    """For the unlabeled rows, the chance that their class has no label.
+def _expected_gain(error: float, instability: float, unseen: float, counts: Array) -> float:
+    """The accuracy that as many well-chosen labels again should add.
 
-    Among random labels, its mean is the share that are alone in their class (Good 1953). But a user
-    may have sought out one example of a class, and then that share says nothing. Distances tell the
-    two apart: a row counts as unseen as often as the labels that are as far from another are alone.
+    They find unseen classes, and settle the predictions that still change. The latter helps as far
+    as the classes can be told apart at all, and less the more labels each of them has.
     """
-    if not (is_alone.any() and len(unlabeled)) or points.features is None:
-        return float(is_alone.mean())
-    is_labeled = np.bincount(labeled, minlength=len(points.copies)) > 0
-    distances = label_distances(points, is_labeled)[1]
-    levels, level, sizes = np.unique(distances[labeled], return_inverse=True, return_counts=True)
-    chances = optimize.isotonic_regression(np.bincount(level, is_alone) / sizes, weights=sizes).x
-    return np.interp(distances[unlabeled], levels, chances) * ~is_labeled[unlabeled]
+    changing = instability if np.isfinite(instability) else error / ERRORS_PER_CHANGE
+    above_guessing = max(1 - error / (1 - 1 / len(counts)), 0)
+    settled = GAIN_PER_CHANGE * changing * above_guessing * counts.mean() ** -0.25
+    return float((1 - unseen) * (min(settled, error) + GAIN_PER_UNSEEN * unseen))

@@ -1,5 +1,6 @@
 """How the distinct rows lie to each other and to the labels, whatever model was fitted to them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,6 +46,23 @@ def label_distances(points: Points, is_labeled: Array) -> tuple[LabelDistance, A
     distances = to_label(X)
     distances[is_labeled] = to_label.held_out()
     return to_label, distances
+
+
+def label_mass(spread: Callable[[Array], Array], is_labeled: Array, folds: int) -> Array:
+    """How often a random walk from each node ends at a label, relative to the labels' share.
+
+    `spread` takes columns of values on the nodes to their means over the walks' ends. A labeled
+    node's own label is held out, with a fold of others.
+    """
+    labeled = np.flatnonzero(is_labeled)
+    fold = np.arange(len(labeled)) % folds
+    sources = np.repeat(is_labeled[:, None] * 1.0, folds + 1, axis=1)  # the last column has all
+    sources[labeled, fold] = 0
+    sources *= len(sources) / np.maximum(sources.sum(axis=0), 1)
+    masses = spread(sources)
+    mass = masses[:, -1].copy()
+    mass[labeled] = masses[labeled, fold]
+    return mass
 
 
 @shared()

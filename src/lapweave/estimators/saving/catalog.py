@@ -57,7 +57,7 @@ ESTIMATORS = {
 ATTRIBUTES = (
     *("classes_", "n_features_in_", "feature_names_in_", "landmarks_"),
     *("estimated_accuracy_", "accuracy_interval_", "estimated_recall_", "unseen_share_"),
-    *("novelty_threshold_", "class_weight_", "weights_", "description_"),
+    *("expected_gain_", "novelty_threshold_", "class_weight_", "weights_", "description_"),
     *("_featurizer", "_extend", "_margin", "_novelty"),
 )
 

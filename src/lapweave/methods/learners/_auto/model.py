@@ -1,6 +1,8 @@
 """Fit a portfolio of models, weigh them on held-out labels, and calibrate the blend."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
@@ -21,7 +23,7 @@ from lapweave.methods.learners._auto.spectrum import is_sketched
 from lapweave.methods.learners._auto.stages import fit_portfolio
 from lapweave.numerics.arrays import Array, Features, Labels
 from lapweave.numerics.neighbors.search import is_approximate
-from lapweave.selection.accuracy import estimate_accuracy
+from lapweave.selection.accuracy import Estimate, estimate_accuracy
 
 
 @dataclass(eq=False, kw_only=True)
@@ -29,6 +31,8 @@ class AutoFit(Fit):
     """A fit whose scores are probabilities, or zeros for a node that no label reaches."""
 
     held_out: Array  # for the labeled rows, out of sample; uniform for a class's only label
+    estimate: Estimate
+    estimate_with: Callable[[Array | None], Estimate]  # class weights, on the scores as they are
     weights: dict[str, float] = field(default_factory=dict)  # of the models, largest first
 
     @property
@@ -59,7 +63,7 @@ def fit_auto(
         "use fewer classes or points",
     )
     task = Task.of(rows, labels, landmarks)
-    blended, held_out = fit_portfolio(models, task, len(copies))
+    blended, held_out, instability = fit_portfolio(models, task, len(copies))
 
     F = blended.scores[-1].T.astype(float)
     # Held-out labels of one class alone would reward any bias toward that class with confidence.
@@ -76,11 +80,16 @@ def fit_auto(
         component = connected_components(points.edges, directed=False)[1]
         P[~np.isin(component, component[y >= 0])] = 0
     held_out = softmax(factor * held_out, axis=1)[np.argsort(order)]
+    walk = models.refiners[0].walk
+    judge = partial(estimate_accuracy, points, y, P, held_out, walk=walk, instability=instability)
+    estimate = judge()
     return AutoFit(
         P,
         None if X is None else Probabilities(terms, classes, offset),
-        {**estimate_accuracy(points, y, P, held_out).notes, "chosen": chosen, **approximations},
+        {**estimate.notes, "chosen": chosen, **approximations},
         held_out=held_out,
+        estimate=estimate,
+        estimate_with=judge,
         weights=blended.shares,
     )
 
@@ -91,7 +100,9 @@ def _label_shares(points: Points, y: Labels) -> AutoFit:
     shares = np.bincount(labels) / len(labels)
     P = np.tile(shares, (len(y), 1))
     held_out = P[y >= 0]
-    notes = estimate_accuracy(points, y, P, held_out).notes
+    judge = partial(estimate_accuracy, points, y, P, held_out)
+    estimate = judge()
+    notes = estimate.notes
     if np.isfinite(notes["estimated_accuracy"]):
         notes["estimated_accuracy"] = float(shares.max())  # no row is harder than another
     chosen = "the only class" if len(shares) == 1 else "the commonest class, as no feature varies"
@@ -100,6 +111,8 @@ def _label_shares(points: Points, y: Labels) -> AutoFit:
         None if points.features is None else Probabilities([], len(shares), np.log(shares)),
         {**notes, "chosen": chosen},
         held_out=held_out,
+        estimate=estimate,
+        estimate_with=judge,
     )
 
 
