@@ -4,6 +4,8 @@ A subcommand's docstring is its help text. It imports its work inside its functi
 `lapweave --help` loads no numerical library.
 """
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -31,6 +33,10 @@ app.command()(verify.verify)
 
 
 def main() -> None:
+    # The libraries' imports make many objects and little garbage. Searching those for cycles, again
+    # and again and once more at the exit, would take a tenth of a short run.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="lapweave")
     except (InputError, MachineError, OSError) as error:
