@@ -13,7 +13,9 @@ from PIL import Image
 from lapweave._utils.errors import InputError
 from lapweave.cli import app
 from lapweave.data.io.table_files import read_table
+from lapweave.data.spec import DatasetSpec
 from lapweave.labeling import predict as command
+from lapweave.labeling.rounds import Round
 
 TRUTH = np.array(["ash tree", "birch", "cedar"])[np.arange(45) % 3]
 X = (np.random.default_rng(0).normal(size=(45, 3)) + 9 * np.eye(3)[np.arange(45) % 3]).round(3)
@@ -225,6 +227,7 @@ def test_a_private_output_stays_private(predict):
 @pytest.fixture
 def other_kinds():
     np.save("X.npy", X)
+    np.savez("numbered.npz", X=X, id=np.arange(1, 46) % 45)
     np.savez("X.npz", X=X, names=[f"-n{row}" for row in range(45)])
     edges = [(f"n{row}", f"n{(row + step) % 45}") for row in range(45) for step in (3, 6)]
     pd.DataFrame(edges, columns=["from", "to"]).to_csv("edges.csv", index=False)
@@ -235,7 +238,15 @@ def other_kinds():
 
 
 @pytest.mark.parametrize(
-    "data", ["X.npy", "X.npz --id names --label kind", "edges.csv", "edges.txt", "pictures"]
+    "data",
+    [
+        "X.npy",
+        "numbered.npz",
+        "X.npz --id names --label kind",
+        "edges.csv",
+        "edges.txt",
+        "pictures",
+    ],
 )
 def test_the_output_is_the_next_rounds_labels(predict, other_kinds, data):
     arguments = f"{data} --labels labels.csv -o labels.csv --next 9"
@@ -257,6 +268,26 @@ def test_a_table_takes_the_labels_of_another_file_along(predict):
         predict("in.csv --labels first.csv --label kind -o second.csv")
     with pytest.raises(InputError, match=r"has a label that labels\.csv lacks"):
         predict("first.csv --labels labels.csv --label kind -o second.csv")
+
+
+@pytest.mark.parametrize("graph", ["graph.npy", "graph.csv"])
+def test_sorted_rows_keep_their_places_in_a_graph_that_goes_by_order(predict, graph):
+    W = (TRUTH[:, None] == TRUTH) & ~np.eye(45, dtype=bool)
+    np.save("graph.npy", W * 1.0)
+    pd.DataFrame(np.argwhere(W), columns=["from", "to"]).to_csv("graph.csv", index=False)
+    predict(f"in.csv --label kind --graph {graph} -o first.csv --next 6")
+    answered("first.csv", "kind").to_csv("first.csv", index=False)
+    current = Round.read(DatasetSpec(table="first.csv", label="kind", graph=graph))
+    truth = truth_of(read("first.csv"))
+    assert current.data.X.shape == (45, 3) and (truth != TRUTH).any()
+    assert all(truth[a] == truth[b] for a, b in zip(*current.data.edges.nonzero(), strict=True))
+
+
+def test_a_table_of_texts_needs_no_flag_for_its_header(predict):
+    texts = [f"the {tree} number {row} is in bloom" for row, tree in enumerate(TRUTH)]
+    Path("texts.csv").write_text("\n".join(["message", *texts]))
+    said = predict("texts.csv --encoder tfidf -o first.csv --next 1")
+    assert "45 rows" in said and texts[np.flatnonzero(read("first.csv")["label_next"])[0]] in said
 
 
 def test_a_headerless_table_gets_a_column_of_labels(predict):

@@ -1,16 +1,22 @@
 """The columns that an output starts with. They hold the labels, so that it can be fed back."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
 
 import numpy as np
 
 from lapweave._utils.text import normalized
 from lapweave.data.dataset import Items
 from lapweave.data.io.added_columns import added_columns_of
+from lapweave.data.io.arrays import holds_arrays
 from lapweave.data.io.headers import LAST
 from lapweave.data.spec import DatasetSpec
 from lapweave.labeling.earlier_output import CANNOT_TELL, LABEL, EarlierOutput, id_name
 from lapweave.numerics.arrays import Array
+
+# Where a graph knows the rows only by their order, this column keeps that order through a sort.
+GRAPH_ID = "graph_id"
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +26,9 @@ class Rows:
     label: int | None  # the position of the column of labels
     delimiter: str = ""
     title: str | None = None  # of the sheet, so that the same --sheet reads the output
+
+    def adding(self, name: str, cells: Array) -> Self:
+        return replace(self, names=[*self.names, name], columns=[*self.columns, cells])
 
 
 def plain_rows(items: Items) -> Rows:
@@ -33,7 +42,11 @@ def plain_rows(items: Items) -> Rows:
 def labeled_rows(items: Items, spec: DatasetSpec, earlier: EarlierOutput | None) -> Rows:
     rows = replace(plain_rows(items), title=spec.sheet)
     if items.table:
-        return _with_labels_of_another_file(rows, items, spec) if spec.labels else rows
+        rows = _with_labels_of_another_file(rows, items, spec) if spec.labels else rows
+        goes_by_order = spec.graph and (items.is_numbered or holds_arrays(Path(spec.graph)))
+        if goes_by_order and not items.table.has(GRAPH_ID):
+            rows = rows.adding(GRAPH_ID, np.arange(len(items.labels)).astype(str))
+        return rows
     return _with_the_users_columns(rows, items, earlier) if earlier else rows
 
 
@@ -44,8 +57,7 @@ def _with_labels_of_another_file(rows: Rows, items: Items, spec: DatasetSpec) ->
     if rows.label is None:
         is_name = spec.label and not spec.label.isdecimal() and spec.label != LAST
         name = spec.label if spec.label and is_name else LABEL
-        names, columns = [*rows.names, name], [*rows.columns, labels]
-        return replace(rows, names=names, columns=columns, label=len(rows.names))
+        return replace(rows.adding(name, labels), label=len(rows.names))
     own = EarlierOutput(items.table, rows.label, spec).labels
     if ((own != labels) & (own != "")).any():
         return replace(rows, label=None)

@@ -16,7 +16,9 @@ from lapweave.data.io.arrays import holds_arrays
 from lapweave.data.io.no_labels import LIKENESS, NoLabelsError
 from lapweave.data.loading import Encoder, load
 from lapweave.data.spec import DatasetSpec
+from lapweave.labeling.earlier_columns import as_numbers
 from lapweave.labeling.earlier_output import EarlierOutput
+from lapweave.labeling.labeled_rows import GRAPH_ID
 from lapweave.labeling.misplaced import refuse_misplaced
 from lapweave.labeling.summary import counted
 from lapweave.numerics.arrays import Array
@@ -52,6 +54,9 @@ class Round:
             _require_same_rows(items, labels)
         if own := EarlierOutput.of(items, spec):
             _check(own)
+            if data.edges is not None and holds_arrays(Path(spec.graph or "")):
+                order = _order_in_graph(own)
+                data.edges = data.edges[order][:, order]
             if spec.labels:
                 _refuse_unread_answers(items, own, spec.labels)
         return cls(spec, data, encoder, labels if spec.labels else own)
@@ -122,11 +127,21 @@ def _for_labels_in(output: EarlierOutput, spec: DatasetSpec) -> DatasetSpec:
         changes["unlabeled"] = output.marks
     if spec.table is None or holds_arrays(Path(spec.table)):
         changes["header"] = None
-        names = "file" if spec.images or spec.meshes else "id"
-        # Beside arrays, `id` may name one of them.
-        if output.table.has(names) and (spec.table is None or spec.id is None):
-            changes["id"] = names
+    names = "file" if spec.images or spec.meshes else "id"
+    if spec.table is None and output.table.has(names):
+        changes["id"] = names
     return spec.model_copy(update=changes)
+
+
+def _order_in_graph(own: EarlierOutput) -> Array:
+    """A matrix has the rows in their first order, which the user may have changed since."""
+    table, numbers = own.table, np.arange(len(own.labels))
+    if not table.has(GRAPH_ID):
+        return numbers
+    order = as_numbers(table.text(GRAPH_ID))
+    if not np.array_equal(np.sort(order), numbers):
+        raise InputError(f"{table.path}: {GRAPH_ID!r} must number the graph's nodes from 0")
+    return order.astype(int)
 
 
 def _require_same_rows(items: Items, labels: EarlierOutput) -> None:
@@ -142,10 +157,13 @@ def _require_same_rows(items: Items, labels: EarlierOutput) -> None:
 
 
 def _refuse_unread_answers(items: Items, own: EarlierOutput, source: str) -> None:
-    is_unread = own.is_answer & own.was_asked & (own.labels != np.array(items.labels, object))
+    """Without ids, an earlier label that is missing may also mean that the rows were sorted."""
+    is_unread = (own.labels != "") & (own.labels != np.array(items.labels, object))
+    is_unread &= own.was_asked | items.is_numbered
     # A column that is full holds the truth for a test, or labels that are out of date.
     if is_unread.any() and not all(own.labels):
         raise InputError(
             f"{own.table.place(int(is_unread.argmax()), own.label)} has a label that {source} "
-            "lacks. Add it there, or leave out --labels to read the labels from this column"
+            "lacks for that row. Leave out --labels to read the labels from this column, or give "
+            "the original table as the data"
         )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lapweave._utils.errors import InputError
 from lapweave.core.labels import as_whole_number
-from lapweave.data.io.added_columns import added_columns
+from lapweave.data.io.added_columns import added_columns, latest_columns
 from lapweave.data.io.filled_in import tidy_output
 from lapweave.data.io.grid import Grid
 from lapweave.data.io.headers import find_table, first_row, is_header, named_row
@@ -81,7 +81,8 @@ def labels_of_rows(
         if ids and len(table.names) > 1:
             raise InputError(f"{path} needs a column of the rows' names, such as {ids[0]!r}")
         return cells, [*table.notes, f"The labels in {path.name} were matched to rows by order."]
-    if not names or (not ids and len(cells) != rows and spec.id is None):
+    has_row_numbers = spec.id is not None or "label next" in latest_columns(table.names)
+    if not names or (not ids and len(cells) != rows and not has_row_numbers):
         raise InputError(
             f"{path} has {len(cells)} labels for {rows} rows; give one for each row, or name as "
             "`id` a column of the rows' names or their numbers from 0"
