@@ -101,6 +101,14 @@ def test_stable_predictions_sway_a_few_labels_but_not_many():
     assert swing(20) > 0.1 and 0 < swing(1000) < 0.01
 
 
+def test_stable_predictions_do_not_vouch_for_a_rule_that_only_guesses():
+    points, _, P = two_gaussians(500, 0)
+    P, truth = 0.5 + (P - 0.5) / 100, np.arange(500) % 2
+    estimate, _ = judged(points, truth, P, np.arange(500) < 20, instability=0)
+    unaided, _ = judged(points, truth, P, np.arange(500) < 20)
+    assert estimate.accuracy == pytest.approx(unaided.accuracy, abs=0.03)
+
+
 def test_instability_is_the_share_of_predictions_that_a_run_changes():
     rng = np.random.default_rng(0)
     members, weights = rng.normal(size=(2, 4, 3, 50)), rng.random((4, 2))

@@ -7,7 +7,7 @@ correction here, and none of them needs to know how the labels were chosen:
   confidence, which is then averaged over the unlabeled rows. The less their confidence is like
   that of those rows, the wider the interval.
 - A few labels are a noisy test. The share of the predictions that change without some of the labels
-  is measured on many rows, and gives a prior. See `_error_by_instability`.
+  is measured on many rows, and gives a prior. See `_with_prior`.
 - Some classes may have no label yet. Their share is estimated from the classes that have just one.
 - A labeled copy of a labeled row gives the answer away. Such rows count only as far as unlabeled
   rows have that help too.
@@ -97,8 +97,7 @@ def estimate_accuracy(
     cost = 0 if weighted is plain else weighted.error(is_seen, counts) - error
     trials = evidence.sum() * plain.likeness + np.sum(is_alone)
     if np.isfinite(instability):
-        prior = _error_by_instability(instability, len(counts))
-        error += (prior - error) * PRIOR_LABELS / (PRIOR_LABELS + evidence.sum())
+        error = _with_prior(error, evidence.sum(), instability, len(counts))
         trials += PRIOR_LABELS
 
     accuracy = float(np.clip(1 - error - cost, 0, 1) * (1 - unseen))
@@ -192,13 +191,23 @@ def _quota_gain(counts: Array) -> float:
     return 1 + (1 - 2 / len(counts)) / (counts.mean() - 1) / 2 if is_quota(counts) else 1
 
 
-def _error_by_instability(instability: float, classes: int) -> float:
-    """Two independent fits disagree about as often as they err (Jiang et al. 2022).
+def _with_prior(error: float, tested: float, instability: float, classes: int) -> float:
+    """Move the error on so many tested labels toward the one that the instability suggests.
 
-    Ours share most of their labels, and so disagree less. The error levels off at that of guessing.
+    Two independent fits disagree about as often as they err (Jiang et al. 2022). Ours share most of
+    their labels, and so disagree less. The suggested error levels off at that of guessing.
     """
     guessing = 1 - 1 / classes
-    return float(-guessing * np.expm1(-ERRORS_PER_CHANGE * instability / guessing))
+    prior = -guessing * np.expm1(-ERRORS_PER_CHANGE * instability / guessing)
+    weight = PRIOR_LABELS / (PRIOR_LABELS + tested)
+    if prior < error:  # clusters that have nothing to do with the classes are stable too
+        weight *= _skill(error, classes)
+    return float(error + weight * (prior - error))
+
+
+def _skill(error: float, classes: int) -> float:
+    """0 at the error of guessing, and 1 at none."""
+    return max(1 - error / (1 - 1 / classes), 0)
 
 
 def _interval(accuracy: float, trials: float, unlabeled: int, unseen: float) -> tuple[float, float]:
@@ -224,6 +233,5 @@ def _expected_gain(error: float, instability: float, unseen: float, counts: Arra
     as the classes can be told apart at all, and less the more labels each of them has.
     """
     changing = instability if np.isfinite(instability) else error / ERRORS_PER_CHANGE
-    above_guessing = max(1 - error / (1 - 1 / len(counts)), 0)
-    settled = GAIN_PER_CHANGE * changing * above_guessing * counts.mean() ** -0.25
+    settled = GAIN_PER_CHANGE * changing * _skill(error, len(counts)) * counts.mean() ** -0.25
     return float((1 - unseen) * (min(settled, error) + GAIN_PER_UNSEEN * unseen))
