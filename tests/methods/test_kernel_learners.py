@@ -15,6 +15,7 @@ from lapweave.core.constraints import Pairs, Supervision, draw_pairs
 from lapweave.core.method import Method
 from lapweave.core.points import Points
 from lapweave.estimators.functions import as_points
+from lapweave.methods.learners.logistic import _newton
 from lapweave.methods.modifiers.ensemble import equal_traces
 from lapweave.selection.cross_validation import validation_scores
 from lapweave.selection.folds import stratified_folds
@@ -130,6 +131,20 @@ def test_the_fast_grid_equals_refitting_without_the_held_out_labels(learner):
             )
             refit = fit(f"lap+{learner}", X, shown, **same).scores[rows[held]]
             np.testing.assert_allclose(scores[held], refit, atol=1e-9 if learner == "kls" else 5e-3)
+
+
+@pytest.mark.parametrize("budget", [0, 3, 100])
+def test_logistic_steps_are_the_same_by_conjugate_gradients_or_by_factoring(budget):
+    K_l, A = K[np.ix_(LABELED, LABELED)], np.zeros((3, 12))
+    assert _newton(K_l, T.T.copy(), 50.0, A, 1e-7, budget) == (True, 100 if budget == 100 else 0)
+    np.testing.assert_allclose(A.T, 50 * T / (1 + np.exp(T * (K_l @ A.T))), atol=1e-10)
+
+
+def test_fits_that_share_the_kernel_of_new_points_score_them_as_each_would_alone(rng):
+    points, new = as_points(X), Points(rng.normal(size=(5, 4)))
+    for options in ({"gamma_a": 1.0}, {"gamma_a": 1e-3}, {"gamma": 0.5}):
+        (fitted,) = Method.named("lap+svm").fit(points, Y[None], options)
+        np.testing.assert_allclose(fitted.extend.on(new), fitted.extend(new.X), rtol=1e-12)
 
 
 def test_a_precomputed_kernel_equals_the_linear_one(rng):

@@ -1,5 +1,6 @@
 """What a learner returns."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -7,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from lapweave.core.options import Notes
+from lapweave.core.points import Points
 from lapweave.numerics.arrays import UNLABELED, Array, Features, Labels
 from lapweave.numerics.copies import Copies
 from lapweave.numerics.distances import unit_length
@@ -47,6 +49,14 @@ class Fit:
     extend: Callable[[Features], Array] | None = None
     notes: Notes = field(default_factory=dict)
     classes: Array = field(default_factory=lambda: np.empty(0, int))
+
+
+class SharedExtension(ABC):
+    """A `Fit.extend` whose costly part depends on the new points, and not on the labels."""
+
+    @abstractmethod
+    def on(self, points: Points) -> Array:
+        """The points' scores. The costly part is cached on them, for the next fit."""
 
 
 def decide(scores: Array, classes: Array) -> Labels:

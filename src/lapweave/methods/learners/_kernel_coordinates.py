@@ -13,6 +13,7 @@ from scipy import linalg
 from lapweave._utils.caching import shared
 from lapweave._utils.errors import InputError
 from lapweave._utils.memory import require_memory
+from lapweave.core.fit import SharedExtension
 from lapweave.core.points import Points
 from lapweave.numerics.arrays import Array, Features, blocks, dense, is_symmetric
 from lapweave.numerics.copies import Copies
@@ -23,7 +24,7 @@ EXACT_UP_TO = 5000
 LANDMARKS = 2500
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Similarity:
     """The kernel between new rows and the basis points."""
 
@@ -41,7 +42,7 @@ class Similarity:
 
 
 @dataclass(frozen=True)
-class Expansion:
+class Expansion(SharedExtension):
     """The function x ↦ Σ weights_j k(x, basis_j) + intercept."""
 
     similarity: Similarity
@@ -52,6 +53,16 @@ class Expansion:
         parts = blocks(X.shape[0], len(self.weights) // 2)
         scores = np.vstack([self.similarity(X[part]) @ self.weights for part in parts])
         return scores + self.intercept
+
+    def on(self, points: Points) -> Array:
+        if len(points) * len(self.weights) > EXACT_UP_TO**2:  # too large to keep
+            return self(points.X)
+        return _kernel_of(points, self.similarity) @ self.weights + self.intercept
+
+
+@shared()
+def _kernel_of(points: Points, similarity: Similarity) -> Array:
+    return similarity(points.X)
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,6 +13,7 @@ from lapweave.numerics.arrays import Array, Labels
 from lapweave.numerics.compiling import compiled
 
 NEWTON_STEPS = 100
+SOLVE_TOLERANCE = 1e-12  # of a Newton step's linear system, relative to its right-hand side
 
 
 def logistic_path(
@@ -20,11 +21,11 @@ def logistic_path(
 ) -> Iterator[tuple[Array, Array, bool]]:
     signs = np.ascontiguousarray(T.T)
     A = np.zeros_like(signs)
+    # About as many iterations as cost one factorization. Products are cheaper for many classes.
+    budget = (500 + len(K)) * min(len(signs), 8) // 40
     for ridge in ridges:
         try:
-            converged = all(
-                _newton(K, t, 1 / (2 * ridge), a, tolerance) for t, a in zip(signs, A, strict=True)
-            )
+            converged, budget = _newton(K, signs, 1 / (2 * ridge), A, tolerance, budget)
         except np.linalg.LinAlgError:
             converged = False
         yield A.T.copy(), np.zeros(len(A)), converged
@@ -37,33 +38,52 @@ def logistic_regression(graph: Graph, y: Labels, **options: Any) -> Fit:
 
 
 @compiled(error_model="numpy")
-def _newton(K: Array, t: Array, C: float, a: Array, tolerance: float) -> bool:
-    """Minimize C Σ log(1 + exp(-t f)) + ½ aᵀf over f = K a, from `a` and in place.
+def _newton(
+    K: Array, signs: Array, C: float, A: Array, tolerance: float, budget: int
+) -> tuple[bool, int]:
+    """Minimize C Σ log(1 + exp(-t f)) + ½ aᵀf over f = K a, in place, for each class's row a of A.
 
-    It ends after a full step that moves no score by more than the tolerance. What error remains
-    is about that step's square.
+    A class ends after a full step that moves no score by more than the tolerance. What error
+    remains is about that step's square. Returns whether all converged, and the `budget` of
+    conjugate gradient iterations per step, which becomes zero once it has proved too small.
     """
-    f = K @ a
-    value = _objective(t, C, a, f)
+    F, active = A @ K, np.arange(len(A))
     for _ in range(NEWTON_STEPS):
-        wrong = 1 / (1 + np.exp(t * f))
+        wrong = 1 / (1 + np.exp(signs[active] * F[active]))
         root = np.sqrt(C * wrong * (1 - wrong))
-        residual = C * t * wrong - a
+        residual = C * signs[active] * wrong - A[active]
         # The step (I + WK)⁻¹ residual, in a form that stays symmetric when weights vanish.
-        da = residual - root * _solve_scaled(K, root, root * (K @ residual))
-        df = K @ da
-        if np.abs(df).max() <= tolerance:
-            a += da
-            return True
-        length, trial = 1.0, _objective(t, C, a + da, f + df)
-        while not trial <= value:
-            length /= 2
-            trial = _objective(t, C, a + length * da, f + length * df)
-            if length < 1e-8:  # the objective is flat to rounding
-                return bool(np.abs(df).max() < 1e-2)
-        a += length * da
-        f, value = f + length * df, trial
-    return False
+        B = root * (residual @ K)
+        X, is_solved = _conjugate_gradients(K, root, B, budget)
+        for left in np.flatnonzero(~is_solved):
+            X[left], budget = _by_cholesky(K, root[left], B[left]), 0
+        dA = residual - root * X
+        dF = dA @ K
+        is_moving = np.zeros(len(active), np.bool_)
+        for row, c in enumerate(active):
+            largest = np.abs(dF[row]).max()
+            is_last = largest <= tolerance
+            length = 1.0 if is_last else _step_length(signs[c], C, A[c], F[c], dA[row], dF[row])
+            if length == 0 and not largest < 1e-2:
+                return False, budget
+            A[c] += length * dA[row]
+            F[c] += length * dF[row]
+            is_moving[row] = length > 0 and not is_last
+        active = active[is_moving]
+        if not len(active):
+            return True, budget
+    return False, budget
+
+
+@compiled()
+def _step_length(t: Array, C: float, a: Array, f: Array, da: Array, df: Array) -> float:
+    """Halve the step until the objective does not rise; zero if it is flat to rounding."""
+    length, value = 1.0, _objective(t, C, a, f)
+    while length >= 1e-8:
+        if _objective(t, C, a + length * da, f + length * df) <= value:
+            return length
+        length /= 2
+    return 0.0
 
 
 @compiled()
@@ -71,8 +91,41 @@ def _objective(t: Array, C: float, a: Array, f: Array) -> float:
     return float(C * np.logaddexp(0, -t * f).sum() + a @ f / 2)
 
 
+@compiled(error_model="numpy", fastmath={"reassoc", "contract"})
+def _conjugate_gradients(K: Array, root: Array, B: Array, budget: int) -> tuple[Array, Array]:
+    """`_by_cholesky` for each row of `root` and B, and whether each was solved within the budget.
+
+    The rows share each product with K, and a strong ridge leaves only a few iterations to do.
+    """
+    count, n = B.shape
+    X, R, P, scaled, Q = np.zeros_like(B), B.copy(), B.copy(), root * B, np.empty_like(B)
+    squares = (B * B).sum(axis=1)
+    goals = SOLVE_TOLERANCE**2 * squares
+    for _ in range(budget):
+        if (squares <= goals).all():
+            break
+        np.dot(scaled, K, Q)
+        for c in range(count):
+            if squares[c] <= goals[c]:
+                continue
+            curvature, remaining = 0.0, 0.0
+            for i in range(n):
+                Q[c, i] = P[c, i] + root[c, i] * Q[c, i]
+                curvature += P[c, i] * Q[c, i]
+            length = squares[c] / curvature
+            for i in range(n):
+                X[c, i] += length * P[c, i]
+                R[c, i] -= length * Q[c, i]
+                remaining += R[c, i] * R[c, i]
+            momentum, squares[c] = remaining / squares[c], remaining
+            for i in range(n):
+                P[c, i] = R[c, i] + momentum * P[c, i]
+                scaled[c, i] = root[c, i] * P[c, i]
+    return X, squares <= goals
+
+
 @compiled(fastmath={"reassoc", "contract"})
-def _solve_scaled(K: Array, root: Array, b: Array) -> Array:
+def _by_cholesky(K: Array, root: Array, b: Array) -> Array:
     """Solve (I + diag(root) K diag(root)) x = b."""
     n = len(b)
     M = np.empty((n, n))

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from lapweave._utils.errors import InputError
-from lapweave.core.fit import Fit, decide
+from lapweave.core.fit import Fit, SharedExtension, decide
 from lapweave.core.method import Method
+from lapweave.core.points import Points
 from lapweave.data.dataset import Dataset
 from lapweave.numerics.arrays import UNLABELED
 from lapweave.pipeline.jobs.cells import CELL_COLUMNS, Labeling, Outcome
@@ -25,6 +26,7 @@ class Scoring:
 
     def __post_init__(self) -> None:
         self._label_type = np.min_scalar_type(-len(self.dataset.classes))
+        self._held_out = Points(self.training.held_out)
         self.metrics = Metrics(
             self.recipe.metrics, self.recipe.metric_options, self.dataset.classes
         )
@@ -36,7 +38,11 @@ class Scoring:
             if fit.extend is None or self.training.held_out is None:
                 raise InputError("held-out points need features, and the data is only a graph")
             scores, scored = np.empty((len(truth), len(fit.classes))), ~inside & (truth >= 0)
-            scores[inside], scores[~inside] = fit.scores, fit.extend(self.training.held_out)
+            scores[inside] = fit.scores
+            if isinstance(fit.extend, SharedExtension):
+                scores[~inside] = fit.extend.on(self._held_out)
+            else:
+                scores[~inside] = fit.extend(self.training.held_out)
         predicted = decide(scores, fit.classes)
         unreached = int(np.sum(predicted[scored] == UNLABELED))
         # Built-in learners give zeros only where no label has a path. In others they are underflow.
