@@ -185,6 +185,29 @@ def test_every_table_has_the_plain_interval_and_the_corrected_one_beside_it(held
         assert widening == pytest.approx(np.sqrt(1 + 10 / 4) if held_out else np.nan, nan_ok=True)
 
 
+def test_a_skipped_rival_is_listed_and_not_counted():
+    claims = [
+        {"method": ["good"], "beats": rivals} for rivals in (["flat", "twin"], "flat", "twin")
+    ]
+    results = results_of(claims)
+    is_twin = results.scores["method"] == "twin"
+    results.scores.loc[is_twin, ["accuracy", "status"]] = np.nan, "skipped: too large"
+    judged = verdicts(results)
+    assert judged["outcome"].tolist() == ["holds", "skipped", "holds", "skipped"]
+    assert judged["verdict"].tolist() == ["holds"] * 3 + ["undecided"]
+    assert judged["low"][0] == judged["low"][2]
+
+
+def test_a_joint_sweep_has_a_peak_but_no_trend():
+    about = {"method": ["good"], "over": "k x t"}
+    results = results_of([about | {"peaks_at": f"{k} x 1e-3"} for k in (2, 3)])
+    results.scores["sweep"] += " x t"
+    results.scores["value"] += " x 0.001"
+    assert verdicts(results)["verdict"].unique().tolist() == ["holds", "fails"]
+    with pytest.raises(ValueError, match="has no order"):
+        results_of([about | {"trend": "rising"}])
+
+
 def test_a_lower_loss_is_better_but_thresholds_and_trends_are_literal():
     holding = [
         {"method": ["flat"], "beats": ["good"]},

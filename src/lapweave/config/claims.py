@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from lapweave.config.formatting import as_position
+from lapweave.config.formatting import as_position, as_text, is_joint, joint_parts
 from lapweave.config.numbers import Names
 from lapweave.config.scope import Scope
 from lapweave.core.options import NonNegative
@@ -32,7 +32,11 @@ class Claim(Scope):
         None,
         description="How its score (with `beats`, its lead) changes between the axis's ends.",
     )
-    peaks_at: float | None = Field(None, description="It scores best at this value of the axis.")
+    peaks_at: float | str | None = Field(
+        None,
+        union_mode="left_to_right",
+        description="It scores best at this value of the axis, such as `5 x 0.1` on a joint one.",
+    )
     above: float | None = Field(None, description="It scores above this.")
     below: float | None = Field(None, description="It scores below this.")
     margin: NonNegative = Field(
@@ -52,7 +56,15 @@ class Claim(Scope):
         return any(kind is not None for kind in kinds)
 
     def is_peak(self, value: str) -> bool:
-        return as_position(value) == self.peaks_at
+        """Numbers count by their value, so that 1e-3 is 0.001."""
+        claimed, found = (
+            [
+                part if (number := as_position(part)) is None else number
+                for part in joint_parts(text)
+            ]
+            for text in (as_text(self.peaks_at), value)
+        )
+        return claimed == found
 
     @model_validator(mode="after")
     def _says_one_thing(self) -> Self:
@@ -61,4 +73,6 @@ class Claim(Scope):
             raise ValueError(f"a claim needs exactly one of {', '.join(ASSERTIONS)}, or a trend")
         if self.over is None and (self.compares_values or self.within):
             raise ValueError("this claim needs an axis; name it with `over`")
+        if self.over and is_joint(self.over) and (self.trend or self.within):
+            raise ValueError("a joint sweep has no order, so it takes no `trend` or `within`")
         return self

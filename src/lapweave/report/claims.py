@@ -75,23 +75,19 @@ def _parts(
     in_scope = results.rows_in(claim).reindex(columns=[*CELL, metric])
     if claim.within:
         in_scope = in_scope[in_scope["value"].map(as_position).between(*claim.within)]
-    sign = results.describe(metric).sign
+    sign, skips = results.describe(metric).sign, results.skipped
     for dataset, method in product(claim.datasets or results.manifest.datasets, claim.method):
+        rows = in_scope[in_scope["dataset"] == dataset]
+        skipped = set(skips.loc[skips["dataset"] == dataset, "method"])
         for rival in claim.rivals or [""]:
             names = [method, rival] if rival else [method]
-            rows = in_scope[in_scope["dataset"] == dataset]
             curves = _curves([rows[rows["method"] == name] for name in names], metric)
             found: list[Hypothesis | Untestable]
-            if curves[0].empty and (skipped := _skipped(results, dataset, names)):
-                found = [Untestable(rival, f"{skipped[0]} does not apply here", SKIPPED)]
+            if curves[0].empty and (absent := [name for name in names if name in skipped]):
+                found = [Untestable(rival, f"{absent[0]} does not apply here", SKIPPED)]
             else:
                 found = _hypotheses(claim, rival, curves, sign)
             yield from ((dataset, method, part) for part in found)
-
-
-def _skipped(results: Results, dataset: str, methods: list[str]) -> list[str]:
-    rows = results.scores[results.scores["status"].str.startswith(SKIPPED)]
-    return sorted(set(rows.loc[rows["dataset"] == dataset, "method"]) & set(methods))
 
 
 def _curves(by_method: list[pd.DataFrame], metric: str) -> list[pd.DataFrame]:

@@ -79,7 +79,7 @@ class Test:
         """What a reader could not tell from the outcome, or would not expect from the interval."""
         low, high = self.interval
         if not self.hypothesis.decidable:
-            return "the method failed on some splits"
+            return "some splits failed or have no score"
         if np.isnan(low):
             return "one split gives no interval"
         if self.outcome == Outcome.NEGLIGIBLE and (low > ROUNDING or high < -ROUNDING):

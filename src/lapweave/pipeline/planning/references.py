@@ -1,7 +1,7 @@
 """Checking that figures, tables and claims refer only to what their experiment has."""
 
 from lapweave._utils.errors import InputError, require_known, unknown
-from lapweave.config.formatting import NO_SWEEP, as_position, as_text, is_joint
+from lapweave.config.formatting import NO_SWEEP, as_text, is_joint
 from lapweave.config.schema import Experiment
 from lapweave.config.scope import Scope
 from lapweave.config.validation import at
@@ -19,7 +19,7 @@ def check_references(experiment: Experiment, curves: list[Curve]) -> None:
             if claim.over is None and len(axes) > 1:
                 raise InputError("the experiment has several axes; name the claim's with `over`")
             values = {each.value for c in curves if c.sweep == claim.over for each in c.conditions}
-            if claim.peaks_at is not None and claim.peaks_at not in map(as_position, values):
+            if claim.peaks_at is not None and not any(map(claim.is_peak, values)):
                 raise InputError(f"peaks_at: {unknown('value', as_text(claim.peaks_at), values)}")
     for number, figure in enumerate(experiment.figures or []):
         with at(f"figures.{number}"):
