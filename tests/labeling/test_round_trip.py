@@ -90,6 +90,14 @@ def test_another_programs_predictions_are_kept(rows):
     assert second.equals(read("first.csv")) and set(second["confidence"]) == {"0.5"}
 
 
+def test_a_users_confidence_is_kept_where_the_added_one_was_deleted(rows):
+    rows.assign(confidence=np.arange(60) % 7 / 10).to_csv("in.csv", index=False)
+    predict("in.csv", "first.csv")
+    read("first.csv").drop(columns="confidence_new").to_csv("edited.csv", index=False)
+    predict("edited.csv", "second.csv")
+    assert read("second.csv")["confidence"].equals(read("first.csv")["confidence"])
+
+
 def test_a_probability_of_something_else_is_kept_beside_the_added_ones(rows):
     rows.to_csv("in.csv", index=False)
     predict("in.csv", "first.csv", probabilities=True)

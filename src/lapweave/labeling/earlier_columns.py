@@ -47,6 +47,8 @@ def replaceable(items: Items, columns: list[int], classes: Sequence[str]) -> lis
     def is_ours(i: int) -> bool:
         kind = added_name(name := table.names[i])
         is_named = _without_suffix(name) in of_classes if kind == "probability" else i == last[kind]
+        if kind == "confidence" and "label next" in last and any(cells[kind]):
+            is_named &= 1 in as_numbers(cells[kind])  # which every given label has
         is_certain = (
             kind == "predicted" and "label next" in last and i + 1 == last.get("confidence")
         )
@@ -88,10 +90,7 @@ def _could_be(kind: str | None, cells: list[str], items: Items) -> bool:
         return 2 * len(filled) <= len(cells)
     if kind == "predicted":
         return len(set(filled)) <= 2 * len(set(items.labels)) or not any(items.labels)
-    shares = as_numbers(filled)
-    if kind == "confidence" and filled and 1 not in shares:  # that of a given label
-        return False
-    return bool((abs(shares - 0.5) <= 0.5).all())
+    return bool((abs(as_numbers(filled) - 0.5) <= 0.5).all())
 
 
 def as_numbers(cells: list[str]) -> Array:
