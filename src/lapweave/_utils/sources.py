@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from lapweave._utils.locations import PACKAGE
+from lapweave._utils.source_cache import kept_by_source
 
 
 def with_imports(files: Iterable[Path], without: Container[Path] = ()) -> list[Path]:
@@ -34,22 +35,23 @@ def statements(node: ast.AST) -> Iterator[ast.AST]:
 def _imported(file: Path, source: bytes) -> list[Path]:
     # A package's __init__ only describes it and exports names, so it is left out.
     modules = {
-        f"{folder}/{'/'.join(parts[:depth])}.py"
-        for folder, parts in _imports(file, ast.parse(source))
+        f"{file.parents[level - 1] if level else PACKAGE}/{'/'.join(parts[:depth])}.py"
+        for level, parts in _imports(file, source)
         for depth in range(1, len(parts) + 1)
     }
     return list(map(Path, filter(os.path.isfile, modules)))
 
 
-def _imports(file: Path, tree: ast.AST) -> Iterator[tuple[Path, list[str]]]:
-    """Each import from this package, as the folder that it starts in and its dotted name."""
-    for node in statements(tree):
+@kept_by_source
+def _imports(source: bytes) -> list[tuple[int, list[str]]]:
+    """Each import from this package: its number of leading dots, and its name from there on."""
+    found = []
+    for node in statements(ast.parse(source)):
         if not isinstance(node, ast.Import | ast.ImportFrom):
             continue
         level, module = getattr(node, "level", 0), getattr(node, "module", None)
         for alias in node.names:
             parts = f"{module}.{alias.name}".split(".") if module else alias.name.split(".")
-            if level:
-                yield file.parents[level - 1], parts
-            elif parts[0] == "lapweave":
-                yield PACKAGE, parts[1:]
+            if level or parts[0] == "lapweave":
+                found.append((level, parts if level else parts[1:]))
+    return found

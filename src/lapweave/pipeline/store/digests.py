@@ -4,11 +4,11 @@ import ast
 import hashlib
 import json
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from lapweave._utils.files import digest_file
+from lapweave._utils.source_cache import kept_by_source
 from lapweave._utils.sources import statements
 from lapweave.data.io.listing import files_under
 
@@ -30,11 +30,11 @@ def digest_meaning(path: Path) -> str:
     """Like `digest_path`, but blind to Python's comments, docstrings, layout and fields' help."""
     if path.suffix == ".py":
         with suppress(OSError, SyntaxError, ValueError):
-            return _digest_source(path.read_bytes())
+            return _digest_source(path, path.read_bytes())
     return digest_path(path)
 
 
-@cache
+@kept_by_source
 def _digest_source(source: bytes) -> str:
     tree = ast.parse(source)
     for node in list(ast.walk(tree) if b"Field(" in source else statements(tree)):
