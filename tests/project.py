@@ -7,7 +7,9 @@ import runpy
 import shutil
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from unittest.mock import patch
 
 import pandas as pd
@@ -123,13 +125,27 @@ class Project:
 
 
 def run(command, folder, check=True, **environment):
-    done = subprocess.run(
-        list(map(str, command)),
-        cwd=folder,
-        env=os.environ | environment,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-    )
+    command = list(map(str, command))
+    if command[:3] == [sys.executable, "-m", "snakemake"] and not environment:
+        done = _forked_snakemake(command, folder)
+    else:
+        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        done = subprocess.run(command, cwd=folder, env=os.environ | environment, **streams)
     assert not (check and done.returncode), done.stdout[-4000:]
     return done
+
+
+def _forked_snakemake(command, folder):
+    server = _snakemake_server()
+    with NamedTemporaryFile("r") as output:
+        request = [command[3:], str(Path(folder).resolve()), dict(os.environ), output.name]
+        print(json.dumps(request), file=server.stdin, flush=True)
+        return subprocess.CompletedProcess(command, int(server.stdout.readline()), output.read())
+
+
+@cache
+def _snakemake_server():
+    """It ends when this process does, which closes its input."""
+    script = Path(__file__).with_name("snakemake_server.py")
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    return subprocess.Popen([sys.executable, script], cwd=ROOT, **pipes)
