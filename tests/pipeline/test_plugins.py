@@ -55,7 +55,7 @@ def config(in_tmp, own_registry):
     return {
         "plugins": list(FILES),
         "datasets": {"cubed": cubed},
-        "metrics": ["accuracy", "errors"],
+        "metrics": ["errors", "accuracy"],
         "experiments": {"e": experiment},
     }
 
@@ -146,7 +146,7 @@ def test_plugins_run_are_archived_and_are_verified_only_with_consent(config, in_
     config["experiments"]["e"] |= {"datasets": ["cubed"], "methods": ["knn"]}
     summarize_here(config)
     results = Results.read(Path("results/e"))
-    assert results.describe("errors").title == "number of errors"
+    assert results.describe().title == "number of errors"
     assert np.allclose(results.scores["errors"], 45 * (1 - results.scores["accuracy"]))
 
     for name, with_data in (("bare.zip", False), ("full.zip", True)):
