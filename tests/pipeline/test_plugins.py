@@ -5,6 +5,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import blobs
 from project import summarize_here
@@ -138,6 +139,13 @@ def test_a_change_in_what_a_dataset_lists_opens_or_names_outdates_it(config, rea
     assert not validity.outdated_by()
     Path(edited).write_text("2")
     assert validity.outdated_by()
+
+
+def test_a_setting_where_the_metric_is_undefined_is_neither_failed_nor_counted(config):
+    experiment = {"datasets": ["circles"], "methods": ["knn"], "sweep": {"labeled": [1, 3]}}
+    summarize_here({"metrics": ["log_loss"], "experiments": {"e": experiment | {"repeats": 2}}})
+    assert pd.read_csv("results/e/ranks.csv")["failed"].tolist() == [0]
+    assert "knn has log loss" in Path("results/e/overview.txt").read_text()
 
 
 def test_plugins_run_are_archived_and_are_verified_only_with_consent(config, in_tmp, monkeypatch):

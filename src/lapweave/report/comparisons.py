@@ -10,7 +10,7 @@ import pandas as pd
 from lapweave.numerics.arrays import Array
 from lapweave.report import statistics
 from lapweave.report.ranking import ranks_on_shared_splits
-from lapweave.report.results import CONDITION, Results, by_repeat
+from lapweave.report.results import CONDITION, Results, by_repeat, is_failed
 from lapweave.report.statistics import LEVEL, Estimate, corrected_estimate, estimate
 
 
@@ -143,7 +143,7 @@ def mean_ranks(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
     if min(ranks.shape) > 1:
         table["critical_difference"] = statistics.critical_difference(len(table), count)
         table["friedman_p"] = statistics.friedman_p(ranks.to_numpy())
-    table["failed"] = rows[metric].isna().groupby(rows["method"]).sum().reindex(table.index)
+    table["failed"] = is_failed(rows).groupby(rows["method"]).sum().reindex(table.index)
     return table.rename_axis("method")
 
 

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from lapweave.report.comparisons import Comparison, ranks_on_dataset
@@ -18,7 +19,8 @@ def finding(results: Results, comparisons: list[Comparison]) -> list[str]:
     for dataset in display.datasets(results.manifest.datasets):
         scores = results.scores[results.scores["dataset"] == dataset]
         if scores[results.metric].notna().any():
-            best = list(_best(display, dataset, [c for c in comparisons if c.dataset == dataset]))
+            own = [c for c in comparisons if c.dataset == dataset and np.isfinite(c.samples).any()]
+            best = list(_best(display, dataset, own))
         elif is_failed(scores).all():
             paragraphs.append(f"On {display.name(dataset)}, every cell failed.")
             continue
