@@ -156,6 +156,11 @@ def test_a_wide_table_continues_below_and_keeps_its_datasets_whole():
     assert [texts(block.header)[0] for block in blocks(table)] == [["", "w", "x"], ["", "y", "z"]]
 
 
+def test_a_table_is_not_cut_between_methods_unless_they_were_asked_for_as_columns():
+    table = table_of(results_of(dict.fromkeys("abcdefghijkl", 0.9), "wxyz", values="1234"))
+    assert {len(block.groups[0]) for block in blocks(table)} == {12}
+
+
 @pytest.mark.parametrize(
     ("values", "names"),
     [
@@ -223,7 +228,7 @@ def test_active_learning_is_shown_by_the_labels_spent():
     results.scores["n_labeled"] = 10 * results.scores["value"].astype(int)
     assert drawn(results, "curves").axes[0].lines[0].get_xdata().tolist() == [10, 20]
     shown = grid(table_of(results))
-    assert texts(shown.header)[1] == ["labels", "10", "20"]
+    assert texts(shown.header)[1] == ["labels spent", "10", "20"]
     assert texts(*shown.groups)[1][0] == "lap / Ours"
 
 
@@ -232,9 +237,15 @@ def test_the_finding_tells_each_kind_of_trouble_once():
     results.scores.loc[[0, 8, 16, 17], "unreached"] = [7, 7, 40, 1]
     assert finding(results, compare_methods(results)) == [
         "On d, c is best (log loss 0.700). No label reached some points (up to 40 in a cell), "
-        "which count as wrong, in 1 of 8 cells of a and b; 2 of 8 cells of c. "
+        "which count as wrong, in 1 of 8 cells of each of a and b; 2 of 8 cells of c. "
         "Skipped as not applicable: s."
     ]
+
+
+def test_the_finding_names_all_methods_that_share_every_best_mean():
+    results = results_of({"a": 0.9, "b": 0.9, "c": 0.7}, values="12")
+    (sentence,) = finding(results, compare_methods(results))
+    assert "a and b share the best mean in all 2 settings" in sentence
 
 
 def test_the_finding_of_an_ablation_is_its_best_setting():

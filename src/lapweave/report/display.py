@@ -13,6 +13,12 @@ from lapweave.config.formatting import LABEL_NOISE, NO_SWEEP, ROUND, as_position
 from lapweave.report.results import Results, ordered
 from lapweave.report.typesetting import with_formulas
 
+IN_WORDS = {
+    LABEL_NOISE: "label noise",
+    "classes_found": "classes found",
+    "n_labeled": "labels spent",
+}
+
 
 @dataclass(frozen=True)
 class Display:
@@ -46,7 +52,8 @@ class Display:
         return [name for name in dict.fromkeys([*first, *sorted(present)]) if name in present]
 
     def metric(self, column: str | None = None) -> str:
-        return self.name(column or self.results.metric, self.results.describe(column).title)
+        column = column or self.results.metric
+        return self.name(column, IN_WORDS.get(column) or self.results.describe(column).title)
 
     def metric_with_unit(self, column: str | None = None) -> str:
         return self.metric(column) + (" (%)" if self.results.describe(column).is_share else "")
@@ -57,8 +64,8 @@ class Display:
             is_share = any(value.endswith("%") for value in values)
             per_class = self.results.experiment.splits in ("random", "group")
             count = "labels per class" if per_class else "labels"
-            return self.name(axis, "labeled" if is_share else count)
-        return self.name(axis, "label noise" if axis == LABEL_NOISE else axis)
+            return self.name(axis, "labeled share" if is_share else count)
+        return self.name(axis, IN_WORDS.get(axis))
 
     def values(self, values: Iterable[str]) -> dict[str, str]:
         """A short name for each value of one axis, in their order. No two get the same name."""
@@ -72,8 +79,10 @@ class Display:
         """Such as "k = 10" or "5 labels per class"."""
         name, shown = self.axis(axis, [value]), self.values([value])[value]
         is_renamed = axis in self.results.manifest.config.names
-        if is_renamed or axis not in ("labeled", LABEL_NOISE) or as_position(value) is None:
+        if axis != "labeled" or is_renamed or as_position(value) is None:
             return f"{name} = {shown}"
+        if value.endswith("%"):
+            return f"{shown} labeled"
         return f"{shown} {name.replace('labels', 'label') if value == '1' else name}"
 
     def setting(self, sweep: str, value: str, labeled: str, with_labels: bool = True) -> str:

@@ -33,6 +33,7 @@ def finding(results: Results, comparisons: list[Comparison]) -> list[str]:
 def _best(display: Display, dataset: str, comparisons: list[Comparison]) -> Iterator[str]:
     results = display.results
     metric = results.describe()
+    unit = "rounds" if results.experiment.active else "settings"
     rows = results.aligned[results.aligned["dataset"] == dataset]
     # These are the tables' bold entries, so that a reader who counts those gets the same numbers.
     firsts = [best_as_printed(each, metric) for each in comparisons]
@@ -41,16 +42,22 @@ def _best(display: Display, dataset: str, comparisons: list[Comparison]) -> Iter
     ranks = ranks_on_dataset(results, rows)
     means = rows.groupby("method")[results.metric].mean().dropna()
     best = min(means.index, key=lambda method: (-wins[method], ranks[method]))
+    unbeaten = [m for m in display.methods(means.index) if wins[m] == len(comparisons)]
     highlighted = [m for m in display.methods(means.index) if display.is_highlighted(m)]
 
     def score(method: str) -> str:
         return _score(display, means[method])
 
     def record(method: str) -> str:
+        if wins[method] == len(comparisons) and (equals := [m for m in unbeaten if m != method]):
+            return (
+                f"{listed(list(map(display.method, [method, *equals])))} share the best mean in "
+                f"all {len(comparisons)} {unit} (mean {score(method)})."
+            )
         more = f", and is not significantly behind in {close[method]} more" if close[method] else ""
         return (
             f"{display.method(method)} has the best mean in {wins[method]} of {len(comparisons)} "
-            f"settings{more} (mean {score(method)})."
+            f"{unit}{more} (mean {score(method)})."
         )
 
     leader = ranks.idxmin()
@@ -61,7 +68,7 @@ def _best(display: Display, dataset: str, comparisons: list[Comparison]) -> Iter
         yield f"{opening} {_alone(display, best, comparisons)}"
     elif len(comparisons) > 1:
         yield f"{opening} {record(best)}"
-        yield from (record(method) for method in highlighted if method != best)
+        yield from (record(method) for method in highlighted if method not in (best, *unbeaten))
     else:
         tied = [display.method(m) for m in display.methods({*wins, *close} - {best})]
         doubt = f", but is not significantly better than {listed(tied)}" if tied else ""
@@ -95,7 +102,8 @@ def _caveats(display: Display, dataset: str, scores: pd.DataFrame) -> Iterator[s
         yield f"{listed(names)} failed in {failed} of {cells} cells{rest}."
     if unreached := _by_count(display, scores, scores["unreached"] > 0):
         counts = [
-            f"{n} of {cells} cells of {listed(names)}" for (n, cells), names in unreached.items()
+            f"{n} of {cells} cells of {'each of ' if names[1:] else ''}{listed(names)}"
+            for (n, cells), names in unreached.items()
         ]
         yield (
             f"No label reached some points (up to {scores['unreached'].max():,.0f} in a cell), "

@@ -21,7 +21,7 @@ def latex(tables: list[ScoreTable]) -> str:
         part = "\n\\medskip\n".join(map(_tabular, blocks(table)))
         if table.spec.note:
             note = as_latex(f"{table.title}. {table.legend}")
-            part += "\n" + rf"\smallskip{{\footnotesize\noindent {note}\par}}"
+            part += "\n" + rf"\nopagebreak\smallskip{{\footnotesize\noindent {note}\par}}"
         parts.append(part)
     body = "\n\n\\bigskip\n".join(parts) or "This run has no scores for this table."
     return f"{OPENING}\n\n{body}\n\\endgroup\n"

@@ -29,8 +29,11 @@ def grid(table: ScoreTable) -> Grid:
 
 def blocks(table: ScoreTable) -> Iterator[Grid]:
     """The table in pieces, to be set one below the other. A dataset is cut only if it must be."""
-    by_method, count = _has_row_per_method(table), len(table.methods)
-    across = table.spec.columns or _columns_that_fit(table, by_method)
+    count = len(table.methods)
+    # Cutting between the methods would part those that are compared, so it must be asked for.
+    would_part = table.spec.rows is None and count > _columns_that_fit(table, by_method=False)
+    by_method = would_part or _has_row_per_method(table)
+    across = _columns_that_fit(table, by_method)
     most_methods, most_settings = (PAGE_HEIGHT, across) if by_method else (across, PAGE_HEIGHT)
     for settings in _whole_datasets(table.settings, most_settings):
         for shown in _evenly(range(count), most_methods):
@@ -92,7 +95,7 @@ def _columns_that_fit(table: ScoreTable, by_method: bool) -> int:
         left = sum(width([a, *labels]) for a, labels in zip(["", *table.axes], levels, strict=True))
         heads = tuple(methods)
     column = sum(max(scores, width([head])) for head in heads) / len(heads)
-    return max(2, int((PAGE_WIDTH - left) / column))
+    return table.spec.columns or max(2, int((PAGE_WIDTH - left) / column))
 
 
 def _whole_datasets(settings: list[Setting], most: int) -> list[list[Setting]]:

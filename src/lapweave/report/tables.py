@@ -82,13 +82,16 @@ def _table(results: Results, spec: Table, rows: pd.DataFrame) -> ScoreTable:
 
     comparisons = compare_methods(excerpt(results, rows, spec.metric))
     comparisons.sort(
-        key=lambda c: (datasets.index(c.dataset), sort_key(c.value), sort_key(c.labeled))
+        key=lambda c: (datasets.index(c.dataset), sort_key(c.labeled), sort_key(c.value))
     )
     places = pd.DataFrame([coordinates(c.sweep, c.value, c.labeled) for c in comparisons])
     if ROUND in places:  # readers of active learning compare by the labels spent
         spent = rows.groupby(["dataset", "value"])["n_labeled"].mean()
-        places = pd.DataFrame({"labels": [f"{spent[c.dataset, c.value]:.0f}" for c in comparisons]})
+        places = pd.DataFrame(
+            {"n_labeled": [f"{spent[c.dataset, c.value]:.0f}" for c in comparisons]}
+        )
     varied = [axis for axis in places if places[axis].nunique() > 1]
+    varied.sort(key=lambda axis: axis != "labeled")  # as the settings are sorted
     names = {axis: display.values(places[axis]) for axis in varied}
 
     settings = []

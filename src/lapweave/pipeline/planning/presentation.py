@@ -69,4 +69,5 @@ def _nameable(experiment: Experiment, curves: list[Curve]) -> set[str]:
     words = {value for value in values if value and as_position(value) is None}
     shown = (*(experiment.figures or ()), *experiment.tables)
     metrics = {*experiment.metrics, *(each.metric for each in shown if each.metric)}
-    return {*_methods(experiment, curves), *experiment.datasets, *axes, "labeled", *words, *metrics}
+    axes |= {"labeled", *(["n_labeled", "classes_found"] if experiment.active else [])}
+    return {*_methods(experiment, curves), *experiment.datasets, *axes, *words, *metrics}

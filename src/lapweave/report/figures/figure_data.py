@@ -5,14 +5,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from lapweave.config import figures
 from lapweave.config.formatting import NO_SWEEP, joint_parts
+from lapweave.numerics.arrays import Array
 from lapweave.report.display import Display
 from lapweave.report.excerpts import selected_rows
 from lapweave.report.figures.style import Style, method_styles
 from lapweave.report.results import Results, is_failed, ordered
+from lapweave.report.statistics import Estimate, estimate
 from lapweave.report.typesetting import as_matplotlib
 
 # Takes the path of a stored file, as the manifest lists it, and returns the named arrays.
@@ -65,6 +68,12 @@ class FigureData:
         methods = list(self.results.names)
         return method_styles(methods, list(filter(self.display.is_highlighted, methods)))
 
+    @cached_property
+    def swept(self) -> set[str]:
+        """The methods that have the axis. The others ran once, and are repeated along it."""
+        scores = self.results.scores
+        return set(scores.loc[scores["sweep"] == self.axis, "method"])
+
     def label(self, method: str) -> str:
         """A method's name, with its number of failed cells, which explains gaps in the figure."""
         failed = ((self.rows["method"] == method) & is_failed(self.rows)).sum()
@@ -73,12 +82,25 @@ class FigureData:
     def legend(self) -> dict[str, Style]:
         return {self.label(method): self.styles[method] for method in self.methods}
 
-    def scale(self, metric: str | None = None) -> float:
+    @property
+    def scale(self) -> float:
         """The factor from a score to the number that an axis shows."""
-        return self.results.describe(metric or self.metric).scale
+        return self.results.describe(self.metric).scale
 
     def metric_label(self, metric: str | None = None) -> str:
         return as_matplotlib(self.display.metric_with_unit(metric or self.metric))
+
+    def interval(self, samples: Array, dataset: str, metric: str) -> Estimate:
+        """The means and their intervals as an axis shows them, kept within the possible values."""
+        description = self.results.describe(metric)
+        found = estimate(description.scale * samples, distinct=self.results.distinct(dataset))
+        floor = -np.inf if (samples < 0).any() else 0
+        ceiling = 100 if description.is_share else np.inf
+        if metric == "classes_found":
+            ceiling = len(self.results.manifest.datasets[dataset].classes)
+        return found._replace(
+            low=np.maximum(found.low, floor), high=np.minimum(found.high, ceiling)
+        )
 
     def by_dataset(self) -> Iterator[Part]:
         for dataset in self.datasets:

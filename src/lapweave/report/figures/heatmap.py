@@ -21,10 +21,8 @@ MAX_SIDE = 12  # of a grid whose cells show their numbers
 
 def heatmap(data: FigureData) -> Figure:
     """A panel per dataset and method. A dataset's panels share a color scale, darkest at best."""
-    scores = data.results.scores
-    swept = set(scores.loc[scores["sweep"] == data.axis, "method"])
     # A method with neither option would be one color all over.
-    methods = [m for m in data.methods if m in swept or data.spec.methods] or data.methods
+    methods = [m for m in data.methods if m in data.swept or data.spec.methods] or data.methods
     shown = [
         (part, method, _means(data, part.rows, method))
         for part in data.by_amount()
@@ -32,7 +30,7 @@ def heatmap(data: FigureData) -> Figure:
         if (part.rows["method"] == method).any()
     ]
     height, width = np.max([means.shape for *_, means in shown], axis=0).clip(max=MAX_SIDE)
-    width = max(3.0, 1.4 + 0.42 * width)
+    width = max(2.3, 1.4 + 0.42 * width)
     figure, axes = panel_rows([part.dataset for part, *_ in shown], width, 1.1 + 0.3 * height)
     palette = "Blues" if data.results.describe(data.metric).higher_is_better else "Blues_r"
     for dataset in data.datasets:
@@ -41,7 +39,7 @@ def heatmap(data: FigureData) -> Figure:
             continue
         colors = ScalarMappable(Normalize(), palette)
         every = np.concatenate([means.to_numpy().ravel() for *_, means in own])
-        colors.set_array(np.ma.masked_invalid(data.scale() * every))
+        colors.set_array(np.ma.masked_invalid(data.scale * every))
         figure.colorbar(colors, ax=[ax for ax, *_ in own], label=data.metric_label(), pad=0.03)
         for ax, part, method, means in own:
             _draw(ax, data, means, colors)

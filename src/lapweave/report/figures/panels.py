@@ -55,16 +55,19 @@ def unclutter(figure: Figure) -> None:
         if (excess := ax.title.get_window_extent().width / room) > 1:
             ax.title.set_fontsize(float(ax.title.get_fontsize()) / excess)
         left, right = sorted(ax.get_xlim())
-        labels = [
-            label
-            for label in ax.get_xticklabels()
-            if not label.get_rotation() and left <= label.get_position()[0] <= right
+        ticks = [
+            tick
+            for tick in ax.xaxis.get_major_ticks(len(ax.get_xticklabels()))
+            if not tick.label1.get_rotation() and left <= tick.get_loc() <= right
         ]
-        boxes = [label.get_window_extent() for label in labels]
+        boxes = [tick.label1.get_window_extent() for tick in ticks]
         # With one spacing for all, evenly spaced ticks keep their labels at even steps.
         spacing = max((box.width for box in boxes), default=0) + 0.03 * figure.dpi
         last = -spacing
-        for label, box in zip(labels, boxes, strict=True):
+        for tick, box in zip(ticks, boxes, strict=True):
             center = (box.x0 + box.x1) / 2
-            label.set_visible(center - last >= spacing)
-            last = center if label.get_visible() else last
+            if center - last >= spacing:
+                last = center
+            else:
+                tick.label1.set_visible(False)
+                tick.tick1line.set_markersize(tick.tick1line.get_markersize() / 2)

@@ -21,7 +21,7 @@ def box(data: FigureData) -> Figure:
     for ax, (_, title, rows) in zip(axes, parts, strict=True):
         shown = on_shared_splits(rows)
         for place, method in enumerate(methods):
-            scores = data.scale() * shown.loc[shown["method"] == method, data.metric].dropna()
+            scores = data.scale * shown.loc[shown["method"] == method, data.metric].dropna()
             style = data.styles[method]
             lines = ax.boxplot(
                 scores, positions=[place], widths=0.65, orientation="horizontal", showfliers=False

@@ -30,6 +30,7 @@ COLORS = [
     "#999933",
     "#332288",
 ]
+MOST_DISTINCT = (0, 2, 3, 4, 5, 6)  # of these colors; few methods need no others
 HIGHLIGHT = COLORS.index("#D55E00")
 DPI = 150
 MARKERS = "os^DvPX<>ph*"
@@ -68,6 +69,8 @@ class Style(TypedDict):
 
     color: str
     marker: str
+    markerfacecolor: NotRequired[str]
+    linestyle: NotRequired[str]
     linewidth: NotRequired[float]
     zorder: NotRequired[float]
 
@@ -79,7 +82,7 @@ def method_styles(methods: Iterable[str], highlighted: Collection[str] = ()) -> 
     """
     styles: dict[str, Style] = {}
     for method in sorted(methods, key=lambda m: (m not in highlighted, m not in COMMON_METHODS, m)):
-        hashed = crc32(method.encode()) % len(COLORS)
+        hashed = MOST_DISTINCT[crc32(method.encode()) % len(MOST_DISTINCT)]
         start = COMMON_METHODS.index(method) if method in COMMON_METHODS else hashed
         start = HIGHLIGHT if method in highlighted else start
         color = _least_used(COLORS, start, [style["color"] for style in styles.values()])
@@ -103,7 +106,8 @@ def use_theme() -> None:
 
 def add_legend(figure: Figure, entries: Mapping[str, Style], line: Literal["-", ""] = "-") -> None:
     """A legend below the panels. The figure grows to hold it."""
-    handles = [Line2D([], [], linestyle=line, **style) for style in entries.values()]
+    styles: list[dict[str, Any]] = [{"linestyle": line, **style} for style in entries.values()]
+    handles = [Line2D([], [], **style) for style in styles]
     widths = [0.5 + 0.066 * len(as_plain(name)) for name in entries]  # in inches
     figure.set_figwidth(max(figure.get_figwidth(), *widths))
     rows = next(
@@ -123,12 +127,8 @@ def add_legend(figure: Figure, entries: Mapping[str, Style], line: Literal["-", 
         handletextpad=0.5,
     )
     for text, style in zip(legend.get_texts(), entries.values(), strict=True):
-        text.set_fontweight(font_weight(style))
-
-
-def font_weight(style: Style) -> str:
-    """The name of a highlighted method is bold."""
-    return "bold" if "linewidth" in style else "normal"
+        if "linewidth" in style:  # which only a highlighted method has
+            text.set_fontweight("bold")
 
 
 def save(figure: Figure, path: Path) -> None:

@@ -9,7 +9,6 @@ from matplotlib.ticker import NullLocator
 from lapweave.config.formatting import as_position
 from lapweave.numerics.arrays import Array
 from lapweave.report.figures.figure_data import FigureData
-from lapweave.report.figures.style import font_weight
 from lapweave.report.typesetting import as_matplotlib, as_plain
 
 CROWDED = 0.06  # two ticks that are closer than this share of the axis
@@ -72,4 +71,5 @@ def name_methods(ax: Axes, data: FigureData, methods: list[str]) -> None:
     """Put the methods' names at 0, 1, 2 and so on along the y axis."""
     ax.set_yticks(range(len(methods)), [as_matplotlib(data.label(method)) for method in methods])
     for label, method in zip(ax.get_yticklabels(), methods, strict=True):
-        label.set_fontweight(font_weight(data.styles[method]))
+        if data.display.is_highlighted(method):  # colored too, since a formula cannot be bold
+            label.set(fontweight="bold", color=data.styles[method]["color"])

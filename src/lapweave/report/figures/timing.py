@@ -11,7 +11,6 @@ from lapweave.report.figures.figure_data import FigureData
 from lapweave.report.figures.panels import panels
 from lapweave.report.figures.style import add_legend
 from lapweave.report.results import on_shared_splits
-from lapweave.report.statistics import estimate
 
 SHORTEST = 0.0005  # timing.csv rounds less to zero, which a logarithmic axis cannot show
 
@@ -27,8 +26,7 @@ def time(data: FigureData) -> Figure:
         # A mean over fewer settings than the other methods' would not be comparable with theirs.
         samples = table.loc[:, table.count() == table.count().max()].groupby("repeat").mean()
         for method in samples:
-            scores = data.scale() * samples[method].to_numpy(float)
-            found = estimate(scores, distinct=data.results.distinct(dataset))
+            found = data.interval(samples[method].to_numpy(float), dataset, data.metric)
             style = data.styles[method]
             ax.vlines(seconds[method], found.low, found.high, style["color"], linewidth=0.9)
             size = 8 if data.display.is_highlighted(method) else 5.5
