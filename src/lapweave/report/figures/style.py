@@ -82,10 +82,11 @@ def method_styles(methods: Iterable[str], highlighted: Collection[str] = ()) -> 
     """
     styles: dict[str, Style] = {}
     for method in sorted(methods, key=lambda m: (m not in highlighted, m not in COMMON_METHODS, m)):
-        hashed = MOST_DISTINCT[crc32(method.encode()) % len(MOST_DISTINCT)]
-        start = COMMON_METHODS.index(method) if method in COMMON_METHODS else hashed
+        start = MOST_DISTINCT[crc32(method.encode()) % len(MOST_DISTINCT)]
+        start = COMMON_METHODS.index(method) if method in COMMON_METHODS else start
         start = HIGHLIGHT if method in highlighted else start
-        color = _least_used(COLORS, start, [style["color"] for style in styles.values()])
+        preferred = [COLORS[place] for place in (start, *MOST_DISTINCT)] + COLORS
+        color = _least_used(preferred, 0, [style["color"] for style in styles.values()])
         # A marker that is in use with this same color is the last to be repeated.
         used = [
             s["marker"] for s in styles.values() for _ in range(99 if s["color"] == color else 1)
