@@ -1,6 +1,7 @@
 """Probabilities, class weights, novelty and suspect labels."""
 
 import pickle
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,8 @@ from lapweave import AutoClassifier, LabeledKFold, ManifoldClassifier, Transduct
 from lapweave._utils.errors import InputError
 from lapweave.core.points import Points
 from lapweave.estimators import advice
-from lapweave.estimators.novelty import _label_mass
+from lapweave.estimators.novelty import FOLDS, _pagerank
+from lapweave.selection.geometry import label_mass
 
 
 def clusters(n, classes=3, d=10, gap=6.0, seed=0):
@@ -104,13 +106,15 @@ def test_a_graphs_community_without_labels_is_novel():
 
 
 def test_label_mass_is_personalized_pagerank_without_the_nodes_own_label():
-    W = np.random.default_rng(0).random((12, 12))
+    W = np.triu(np.random.default_rng(0).random((12, 12)), 1)
+    W += W.T
     is_labeled = np.arange(12) < 4
     walk = 0.9 * W / W.sum(axis=1, keepdims=True)
     ends = 0.1 * np.linalg.inv(np.eye(12) - walk)
     sources = [is_labeled & (np.arange(12) != node) for node in range(12)]
     expected = [ends[node] @ source / source.mean() for node, source in enumerate(sources)]
-    assert _label_mass(sparse.csr_array(W), is_labeled) == pytest.approx(expected, abs=1e-6)
+    spread = partial(_pagerank(Points(None, sparse.csr_array(W))), steps=30)
+    assert label_mass(spread, is_labeled, FOLDS) == pytest.approx(expected, abs=1e-6)
 
 
 def test_most_flipped_digits_are_suspected_and_few_others(digits):

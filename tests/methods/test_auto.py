@@ -6,18 +6,23 @@ import pytest
 from scipy import optimize, sparse
 from scipy.special import softmax
 from sklearn.datasets import load_digits, load_wine, make_moons
+from sklearn.linear_model import Ridge as RidgeRegression
 
 from lapweave._utils import memory
 from lapweave._utils.errors import MachineError
 from lapweave.core.method import Method
 from lapweave.core.points import Points
 from lapweave.methods.learners._auto import constants, kernels, spectrum
+from lapweave.methods.learners._auto.blend import Blend
 from lapweave.methods.learners._auto.candidates import Task
 from lapweave.methods.learners._auto.kernels import GaussianKernel, GraphKernel, LinearKernel
 from lapweave.methods.learners._auto.model import fit_auto
 from lapweave.methods.learners._auto.ridge import Ridge
+from lapweave.methods.learners._auto.second_opinion import trees_log_odds
 from lapweave.methods.learners._auto.sizes import size_ratios
 from lapweave.methods.learners._auto.stacking import stack
+from lapweave.methods.learners._auto.student import Student
+from lapweave.numerics.smoothing import Smoothing
 from lapweave.numerics.weights import fading_weights, laplacian
 
 
@@ -448,3 +453,36 @@ def test_a_given_graph_with_few_columns_needs_only_one_label_per_class():
     W = sparse.csr_array((truth[:, None] == truth) - np.eye(120))
     y = hide(truth, 1)
     assert accuracy(fit_auto(Points(X, W), y), truth, y) == 1
+
+
+def test_a_student_is_a_ridge_regression_whose_scores_are_clamped_and_smoothed():
+    X, truth = blobs(40, d=5)
+    X -= X.mean(axis=0)
+    smooth = Smoothing.of(fading_weights(Points(X).nearest(5), 4), 0.5)
+    task = Task.of(np.arange(9), truth[:9])
+    Q = softmax(np.random.default_rng(0).normal(size=(len(task.is_shown), 3, 40)), axis=1)
+    scores = Student.on(X, smooth).scores(Q.astype(np.float32), task)
+    ridge = RidgeRegression(constants.STUDENT_RIDGE * np.sum(X**2) / 5)
+    for own, targets, is_shown in zip(scores, Q, task.is_shown, strict=True):
+        F = ridge.fit(X, targets.T).predict(X)
+        F[task.rows[is_shown]] = np.eye(3)[task.labels[is_shown]]
+        assert pytest.approx(smooth(F), abs=1e-5) == own.T
+
+
+@pytest.mark.parametrize(("cuts", "share"), [(1, 1), (2, 1), (4, 1 / 4), (8, 1 / 16)])
+def test_the_trees_vote_fades_as_they_cut_more_edges_than_the_answer(cuts, share):
+    chain = sparse.eye_array(72, k=1, format="coo")
+
+    def in_pieces(count):
+        return Blend(np.eye(2)[np.arange(72) * count // 72 % 2].T[None], {}, {})
+
+    log_odds = trees_log_odds(in_pieces(cuts + 1), in_pieces(2), chain)
+    assert log_odds == pytest.approx(share * constants.TREES_LOG_ODDS, rel=0.02)
+
+
+def test_the_trees_second_opinion_reaches_the_weights_and_new_rows():
+    X, truth = blobs(200, d=4, gap=0.7)
+    fit = fit_auto(Points(X), hide(truth, 10))
+    assert fit.weights["trees"] > 0.1
+    assert sum(fit.weights.values()) == pytest.approx(1)
+    assert np.mean(fit.extend(X).argmax(axis=1) == fit.scores.argmax(axis=1)) > 0.97

@@ -69,7 +69,8 @@ experiments:
   leaderboard-book:
     about: Every method and the peers on the book's official splits, tuned on labeled points only.
     datasets: [book_g241c, book_g241d, book_digit1, book_usps, book_coil, book_bci, book_text]
-    methods: &everyone [auto, lap, nlap, ll, tcpa, hessian, hypergraph, plap, hplap, poisson, ensemble,
+    methods: &everyone [auto, lap, nlap, ll, tcpa, hessian, hypergraph, plap, hplap, ensemble,
+                        poisson, poisson_mbo, spreading, wnll, smooth_logistic,
                         kls, svm, logistic, lap+kls, lap+svm, lap+logistic,
                         knn, pca_knn, lda_knn, lpp_knn, graph_tsvm,
                         gl_laplace, gl_poisson, gl_randomwalk, sk_propagation, sk_spreading]

@@ -6,14 +6,18 @@ sum is compared with that of the labeled rows, each taken as if it had no label.
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import sparse, special
 
+from lapweave._utils.caching import shared
 from lapweave.core.fit import NeighborMean
 from lapweave.core.points import Points
 from lapweave.estimators.neighborhoods import Projection, neighbor_weights, overview
 from lapweave.numerics.arrays import Array, Features, Labels
+from lapweave.numerics.products import Recurrence
+from lapweave.numerics.smoothing import Smoothing
 from lapweave.selection.geometry import LabelDistance, label_distances, label_mass
 
 FOLDS = 10
@@ -93,7 +97,7 @@ def fit_novelty(
     rows, classes = np.unique([labeled, y[y >= 0]], axis=1)
     is_reference = np.isin(np.arange(len(copies)), rows[np.bincount(classes)[classes] > 1])
 
-    mass = _label_mass(neighbor_weights(points), is_labeled)
+    mass = label_mass(partial(_pagerank(points), steps=STEPS), is_labeled, FOLDS).astype(float)
     if points.features is None:
         signs = _signs(np.zeros(len(copies)), mass, confidence)
         return (Scale.of(signs, is_reference)(signs) * ~is_labeled)[copies.index], None
@@ -128,15 +132,10 @@ def _signs(distances: Array, mass: Array, confidence: Array) -> Array:
     return np.column_stack([np.log1p(distances), -np.log(mass + LEAST_MASS), doubt])
 
 
-def _label_mass(W: sparse.csr_array, is_labeled: Array) -> Array:
-    """With walks that may stop at any step, this is personalized PageRank."""
+@shared()
+def _pagerank(points: Points) -> Smoothing:
+    """Random walks that may stop at any step."""
+    W = neighbor_weights(points)
     degrees = W.sum(axis=1)
     step = sparse.diags_array(CONTINUE / np.where(degrees > 0, degrees, 1)) @ W
-
-    def spread(sources: Array) -> Array:
-        masses = sources
-        for _ in range(STEPS):
-            masses = (1 - CONTINUE) * sources + step @ masses
-        return masses
-
-    return label_mass(spread, is_labeled, FOLDS)
+    return Smoothing(CONTINUE, Recurrence.of(step))

@@ -37,26 +37,33 @@ class Recurrence:
 
         Given the rows' `ranks` by content, not even the rounding depends on the rows' order.
         """
-        order = np.arange(A.shape[0]) if ranks is None else np.argsort(ranks, kind="stable")
-        order = order[csgraph.reverse_cuthill_mckee(_reordered(A, order), symmetric_mode=True)]
+        if ranks is None:
+            order = csgraph.reverse_cuthill_mckee(A.sorted_indices(), symmetric_mode=True)
+        else:
+            order = np.argsort(ranks, kind="stable")
+            order = order[csgraph.reverse_cuthill_mckee(_reordered(A, order), symmetric_mode=True)]
         A = _reordered(A, order)
         # Unsigned indices spare the compiled code a test for negative ones.
         offsets = A.indices.astype(np.uint32) * WIDTH
         return cls(order, A.indptr.astype(np.uint64), offsets, A.data.astype(np.float32))
 
-    def run(self, U: Array, B: Array, steps: int) -> Array:
-        """Return the n by m array that these many steps make of U."""
-        result = np.empty(U.shape, np.float32)
+    def run(self, U: Array, B: Array | None, steps: int) -> Array:
+        """Return the n by m array that these many steps make of U. None stands for B = 0."""
+        result = np.empty(U.shape, np.float32, "F" if np.isfortran(U) else "C")
 
         def run_block(first: int) -> None:
             columns = slice(first, min(first + WIDTH, U.shape[1]))
             lanes = slice(columns.stop - first)
             work = vectors((3, len(U)), WIDTH).view(np.float32).reshape(3, -1, WIDTH)
             work[:] = 0
-            work[0, :, lanes] = U[self.order, columns]
-            work[2, :, lanes] = B[self.order, columns]
+            # Copies by slices are quick in any layout, and then whole rows are reordered.
+            for given, plane in ((U, work[0]), (B, work[2])):
+                if given is not None:
+                    work[1, :, lanes] = given[:, columns]
+                    work[1].take(self.order, axis=0, out=plane, mode="clip")
             _run(self.starts, self.offsets, self.values, work, steps)
-            result[self.order, columns] = work[steps % 2, :, lanes]
+            work[2, self.order] = work[steps % 2]
+            result[:, columns] = work[2, :, lanes]
 
         in_threads(run_block, range(0, U.shape[1], WIDTH))
         return result

@@ -35,7 +35,9 @@ def blend(weighted: Iterable[tuple[Array, Blend]]) -> Blend:
     for weights, part in weighted:
         scores = scores + weights[:, None, None].astype(np.float32) * part.scores
         if weight := float(weights[-1]):
-            shares |= {name: weight * own for name, own in part.shares.items()}
+            shares |= {
+                name: shares.get(name, 0) + weight * own for name, own in part.shares.items()
+            }
             terms |= {term: terms.get(term, 0) + weight * own for term, own in part.terms.items()}
     return Blend(scores, dict(sorted(shares.items(), key=lambda item: -item[1])), terms)
 

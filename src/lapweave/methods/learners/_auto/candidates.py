@@ -59,12 +59,18 @@ class Task:
         return shown
 
     @cached_property
-    def votes(self) -> tuple[Array, Array]:
+    def _votes(self) -> tuple[Array, Array]:
         """The labeled rows, once each, and their shown labels' shares: runs by classes by rows."""
         copies = Copies.by(self.rows)
         votes = np.array([copies.sum(one_hot(self.labels) * s[:, None]).T for s in self.is_shown])
         votes /= np.maximum(votes.sum(axis=1, keepdims=True), 1)
         return self.rows[copies.first], votes.astype(np.float32)
+
+    def clamped(self, Q: Array) -> Array:
+        """Put each run's shown labels into scores that are runs by classes by n, in place."""
+        rows, votes = self._votes
+        Q[..., rows] = np.where(votes.any(axis=1, keepdims=True), votes, Q[..., rows])
+        return Q
 
     def held_out(self, F: Array) -> Array:
         """From scores that are runs by classes by n, each label's in the run that hides it."""

@@ -48,7 +48,7 @@ GAUSSIAN_GAMMA = 0.5
 # From this many labels per class, their counts and the supervised models are fully trusted.
 ENOUGH_PER_CLASS = 10
 # A forest of six such groups is as good as a larger one, and one group can judge a fold.
-TREES_PER_RUN = 30
+TREES_PER_RUN = 20
 # Each tree is better with more labels, so a group needs fewer of them.
 LABELS_TIMES_TREES = 30_000
 
@@ -70,12 +70,26 @@ LEAST_WEIGHT = 0.03  # a model with less is not worth running
 # The first answer's prior weight once the labels are trusted, beside 1 for its refinement. With one
 # label per class it has none.
 UNREFINED_PRIOR = 4.0
+CENTERS_PRIOR = 0.5  # on a table, whose classes are more often blobs than manifolds
 ROUNDS = 4  # more change little
 TEMPERATURE = 0.08  # of the pseudo-labels, where a sure score is 1; so only close calls stay soft
 ANCHOR = 0.6  # the weight that the first answer keeps in every round, so that no class drifts
 # Diffusion alone must cross a cluster. Beside class centers, it only has to reach the neighbors.
 DIFFUSION_STEPS, LOCAL_STEPS = 8, 2
 LOCAL_SHARE = 0.3  # of the scores, beside the centers: enough to split a class from its paraphrases
+# A student's ridge, relative to the mean variance, and its scores' share from the neighborhood.
+# Half or twice the first, or a tenth more or less of the second, change little.
+STUDENT_RIDGE, STUDENT_SMOOTHING = 0.7, 0.75
+STUDENT_PRIOR = UNREFINED_PRIOR  # unlike diffusion, it still helps once the labels are trusted
+
+# The trees' second opinion.
+
+TREES_LOG_ODDS = 2.0  # so unanimous trees overrule an answer that is less than 88% sure
+# On noisy tables, the trees cut about this many times as many edges as the refined answer.
+TOLERATED_CUT = 2
+# Trees take the labels' shares for the classes'. Their vote fades once the logarithms of the ratios
+# between the two have this variance, as when one of two classes has four times its due.
+TOLERATED_SKEW = 1.0
 
 # Class sizes.
 

@@ -14,6 +14,7 @@ FAMILIES = {
     "linear": "a weighted sum of the features",
     "trees": "decision trees",
     "diffusion": "agreement among neighboring rows",
+    "self-training": "a weighted sum of the features, taught and smoothed by neighboring rows",
     "class centers": "closeness to each class's average row",
 }
 

@@ -1,7 +1,7 @@
 """Extremely randomized trees as a candidate, with a group of trees for each run."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -28,7 +28,7 @@ class Forest:
         held_out = np.zeros((len(labeled), task.classes), np.float32)
         for trees, fold in zip(groups, task.folds, strict=False):
             held_out[fold] = trees(labeled[fold]) - 1 / task.classes
-        return Trained(held_out[None], partial(self._apply, groups))
+        return Trained(held_out[None], cache(partial(self._apply, groups)))  # it may be asked twice
 
     def _apply(self, groups: list[Trees], runs: int) -> tuple[Array, Transform]:
         """The last run may use the trees of all runs."""

@@ -45,8 +45,8 @@ def consensus(graphs: list[ViewGraph]) -> sparse.csr_array:
     return sum(_of_unit_degree(graph.W) for graph in graphs if graph.is_general or graph.is_sharp)
 
 
-def smoothing(W: sparse.csr_array) -> Smoothing:
-    return Smoothing.of(_of_unit_degree(W) / constants.LOOP, constants.SMOOTHING)
+def smoothing(W: sparse.csr_array, share: float = constants.SMOOTHING) -> Smoothing:
+    return Smoothing.of(_of_unit_degree(W) / constants.LOOP, share)
 
 
 def walk(W: sparse.csr_array) -> Recurrence:

@@ -63,7 +63,7 @@ def fit_auto(
         "use fewer classes or points",
     )
     task = Task.of(rows, labels, landmarks)
-    blended, held_out, instability = fit_portfolio(models, task, len(copies))
+    blended, held_out, instability, opinion = fit_portfolio(models, task, len(copies))
 
     F = blended.scores[-1].T.astype(float)
     # Held-out labels of one class alone would reward any bias toward that class with confidence.
@@ -72,6 +72,12 @@ def fit_auto(
     # The models take the labels' shares for the classes'. Bayes's rule corrects for the difference.
     predicted = softmax(factor * F, axis=1).sum(axis=0)
     offset = np.log(size_ratios(predicted, np.bincount(labels)))
+    if opinion is not None:
+        skew = offset.var(ddof=1)
+        blended, held_out, uncalibrated = opinion.added_to(blended, held_out, factor, skew)
+        F = blended.scores[-1].T.astype(float)
+        factor = inverse_temperature(F, held_out[tested], labels[tested])
+        offset *= factor / uncalibrated  # so that calibrating again changes no prediction
     terms = [(factor * own, term) for term, own in blended.terms.items()]
     chosen = in_words(blended.shares)
     approximations = _approximations(points.distinct.features, exact, lean, landmarks)

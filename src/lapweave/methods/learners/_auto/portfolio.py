@@ -20,6 +20,7 @@ from lapweave.methods.learners._auto.kernels import (
 )
 from lapweave.methods.learners._auto.refinement import Refiner
 from lapweave.methods.learners._auto.ridge import Ridge
+from lapweave.methods.learners._auto.student import Student
 from lapweave.methods.learners._auto.views import View, Views
 from lapweave.numerics.arrays import Array
 from lapweave.numerics.distances import unit_length
@@ -29,6 +30,7 @@ from lapweave.numerics.weights import normalized_laplacian
 # Before any label is held out, the weight goes to the defaults, and with more labels also to the
 # supervised models. A specialist has to earn its weight.
 Role = Literal["default", "supervised", "specialist"]
+TREES = "trees"
 
 
 class Candidate(NamedTuple):
@@ -41,6 +43,7 @@ class Candidate(NamedTuple):
 class Portfolio(NamedTuple):
     candidates: list[Candidate]
     refiners: list[Refiner]
+    table_graph: sparse.coo_array | None = None  # on a table, for the trees' second opinion
 
 
 @shared()
@@ -52,7 +55,7 @@ def portfolio(points: Points, exact: bool, lean: bool) -> Portfolio:
         model = Ridge(GraphKernel(normalized_laplacian(given), points.features))
         candidates.append(Candidate("given graph", "default", model, Chain()))
         if points.features is None:
-            return Portfolio(candidates, [Refiner("diffusion", True, None, graphs.walk(given))])
+            return Portfolio(candidates, [Refiner("diffusion", 1, None, graphs.walk(given))])
 
     views = Views(points.X, exact)
     # Distances between rows of words are poor, and a user's graph is better than any of ours. For
@@ -82,14 +85,19 @@ def portfolio(points: Points, exact: bool, lean: bool) -> Portfolio:
     refiners = [Refiner("diffusion", trusts_neighbors or not views.has_directions, home, walk)]
     if views.has_directions:
         before, after = list(smoothed.values())[-1]
-        halfway = _directions(_directions(before) + after).astype(np.float32)
+        before = _directions(before)
+        halfway = _directions(before + after).astype(np.float32)
+        if trusts_neighbors:
+            prior = constants.CENTERS_PRIOR * is_table
+            refiners.append(Refiner("class centers (smoothed)", prior, home, walk, halfway))
+        else:
+            student = Student.on(before, graphs.smoothing(W, constants.STUDENT_SMOOTHING))
+            prior = constants.STUDENT_PRIOR
+            refiners.append(Refiner("self-training", prior, home, walk, halfway, student))
         whitened = views.whitened.as_directions()
         single = whitened.X.astype(np.float32)
-        refiners += [
-            Refiner("class centers (smoothed)", not trusts_neighbors, home, walk, halfway),
-            Refiner("class centers (whitened)", False, whitened, None, single),
-        ]
-    return Portfolio(candidates, refiners)
+        refiners.append(Refiner("class centers (whitened)", 0, whitened, None, single))
+    return Portfolio(candidates, refiners, built[0].W.tocoo() if is_table else None)
 
 
 def _supervised(views: Views, role: Role) -> Iterator[Candidate]:
@@ -98,7 +106,7 @@ def _supervised(views: Views, role: Role) -> Iterator[Candidate]:
     yield _regression("linear", views.plain, LOOSE, role)
     if views.plain.X.shape[1] <= constants.TABLE_COLUMNS:
         view = views.standardized
-        yield Candidate("trees", "specialist", Forest(view.X), view.transform)
+        yield Candidate(TREES, "specialist", Forest(view.X), view.transform)
     yield _regression("tight Gaussian", views.plain, TIGHT)
     yield _regression("tight Gaussian", views.denoised, TIGHT)
     yield _regression("linear", views.denoised, TIGHT)

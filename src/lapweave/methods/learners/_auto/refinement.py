@@ -16,6 +16,7 @@ from lapweave.methods.learners._auto import constants
 from lapweave.methods.learners._auto.blend import Blend
 from lapweave.methods.learners._auto.candidates import Task
 from lapweave.methods.learners._auto.sizes import size_ratios
+from lapweave.methods.learners._auto.student import Student
 from lapweave.methods.learners._auto.views import View
 from lapweave.numerics.arrays import Array
 from lapweave.numerics.products import Recurrence
@@ -25,23 +26,27 @@ from lapweave.numerics.transforms import Chain, Linear, Shift, Transform
 @dataclass(frozen=True, eq=False)
 class Refiner:
     name: str
-    is_default: bool
+    prior: float  # its weight before any label is held out
     view: View | None  # of new rows; without a walk, the view that `directions` comes from
     walk: Recurrence | None = None
     directions: Array | None = None  # centered rows of unit length, for the class centers
+    student: Student | None = None  # which learns from the last round, and replaces its scores
 
     def refine(self, first: Blend, task: Task) -> Blend:
         scales = 1 / _typical_lead(first.scores)
         start = _centered(first.scores) * scales
         sizes = _expected_sizes(start, task)
-        rows, votes = task.votes
         F, factors = start / 2, np.ones(sizes.shape, np.float32)
         for _ in range(constants.ROUNDS):
             Q, factors = _pseudo_labels(F, sizes, factors)
-            Q[..., rows] = np.where(votes.any(axis=1, keepdims=True), votes, Q[..., rows])
-            agreement, centers = self._agreement(Q)
+            agreement, centers = self._agreement(task.clamped(Q))
             F = agreement + constants.ANCHOR * start
-        offsets = constants.TEMPERATURE * np.log(_pseudo_labels(F, sizes, factors)[1])
+        Q, factors = _pseudo_labels(F, sizes, factors)
+        if self.student is not None:
+            F = _centered(self.student.scores(task.clamped(Q), task))
+            F /= _typical_lead(F)
+            return Blend(F, {self.name: 1.0}, {self._extension(F[-1].T, None): 1.0})
+        offsets = constants.TEMPERATURE * np.log(factors)
         F += offsets[..., None]
 
         extension = self._extension(agreement[-1].T, centers).then(Shift(-offsets[-1]))
@@ -67,7 +72,7 @@ class Refiner:
     def _diffused(self, Q: Array, steps: int) -> Array:
         assert self.walk is not None
         U = Q.reshape(-1, Q.shape[2]).T
-        return self.walk.run(U, np.zeros_like(U), steps).T.reshape(Q.shape)
+        return self.walk.run(U, None, steps).T.reshape(Q.shape)
 
     def _extension(self, agreement: Array, centers: Array | None) -> Chain:
         """The agreement of new rows. They are not in the graph, and borrow their neighbors'."""
