@@ -15,6 +15,7 @@ from lapweave import AutoClassifier, LabeledKFold, ManifoldClassifier, Transduct
 from lapweave._utils.errors import InputError
 from lapweave.core.points import Points
 from lapweave.estimators import advice
+from lapweave.estimators.neighborhoods import neighbor_weights
 from lapweave.estimators.novelty import FOLDS, _pagerank
 from lapweave.selection.geometry import label_mass
 
@@ -107,13 +108,14 @@ def test_a_graphs_community_without_labels_is_novel():
 
 def test_label_mass_is_personalized_pagerank_without_the_nodes_own_label():
     W = np.triu(np.random.default_rng(0).random((12, 12)), 1)
-    W += W.T
+    points = Points(None, sparse.csr_array(W + W.T))
+    W = neighbor_weights(points).toarray()
     is_labeled = np.arange(12) < 4
     walk = 0.9 * W / W.sum(axis=1, keepdims=True)
     ends = 0.1 * np.linalg.inv(np.eye(12) - walk)
     sources = [is_labeled & (np.arange(12) != node) for node in range(12)]
     expected = [ends[node] @ source / source.mean() for node, source in enumerate(sources)]
-    spread = partial(_pagerank(Points(None, sparse.csr_array(W))), steps=30)
+    spread = partial(_pagerank(points), steps=30)
     assert label_mass(spread, is_labeled, FOLDS) == pytest.approx(expected, abs=1e-6)
 
 

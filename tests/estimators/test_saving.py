@@ -37,7 +37,7 @@ LEARNERS = [
     if part.matrix != "unused"
 ]
 OF_FITTED_ROWS = {
-    *("transduction_", "scores_", "unreached_", "novelty_"),
+    *("transduction_", "scores_", "unreached_", "novelty_", "_fitted_to"),
     *("label_distributions_", "held_out_distributions_"),
 }
 

@@ -36,6 +36,22 @@ methods:
   lpp_knn: {base: lpp_knn, k: 5}
   lda_knn: {base: lda_knn, n_components: null}
   ensemble: {base: lap+ensemble, k: 10, members: {k: [5, 10, 20]}}
+  wnll: {base: wnll, k: 10}
+  poisson_mbo: {base: poisson_mbo, k: 10}
+  smooth_logistic: {base: smooth_logistic, k: 10}
+  gl_wnll: {base: gl_wnll, k: 10}
+  gl_poisson_weighted: {base: gl_poisson_weighted, k: 10}
+  gl_properly_weighted: {base: gl_properly_weighted, k: 10}
+  gl_poisson_mbo: {base: gl_poisson_mbo, k: 10}
+  gl_volume_mbo: {base: gl_volume_mbo, k: 10}
+  gl_multiclass_mbo: {base: gl_multiclass_mbo, k: 10}
+  gl_dynamic: {base: gl_dynamic, k: 10}
+  gl_centered_kernel: {base: gl_centered_kernel, k: 10}
+  gl_sparse: {base: gl_sparse, k: 10}
+  gl_nearest: {base: gl_nearest, k: 10}
+  gl_amle: {base: gl_amle, k: 10}
+  gl_peikonal: {base: gl_peikonal, k: 10}
+  gl_plaplace: {base: gl_plaplace, k: 10}
 
 experiments:
   book:
@@ -73,7 +89,10 @@ experiments:
                         poisson, poisson_mbo, spreading, wnll, smooth_logistic,
                         kls, svm, logistic, lap+kls, lap+svm, lap+logistic,
                         knn, pca_knn, lda_knn, lpp_knn, graph_tsvm,
-                        gl_laplace, gl_poisson, gl_randomwalk, sk_propagation, sk_spreading]
+                        gl_laplace, gl_poisson, gl_randomwalk, sk_propagation, sk_spreading,
+                        gl_wnll, gl_poisson_weighted, gl_properly_weighted, gl_poisson_mbo, gl_volume_mbo,
+                        gl_multiclass_mbo, gl_dynamic, gl_centered_kernel, gl_sparse, gl_nearest, gl_amle,
+                        gl_peikonal, gl_plaplace]
     splits: official
     # These are the weights of GraphLearning's own symmetric Gaussian kernel.
     set: &graph {self_tuned: true, t_scale: 0.25}
@@ -88,7 +107,7 @@ experiments:
       - {name: ranks-10, kind: ranks, labeled: 10}
       - {name: ranks-100, kind: ranks, labeled: 100}
     claims: &claims
-      - {text: auto beats every peer on every dataset, method: auto, beats: [gl_laplace, gl_poisson, gl_randomwalk, sk_propagation, sk_spreading]}
+      - {text: auto beats the five tuned peers on every dataset, method: auto, beats: [gl_laplace, gl_poisson, gl_randomwalk, sk_propagation, sk_spreading]}
 
   leaderboard-images:
     about: Every method and the peers on the image sets, tuned on labeled points only.
