@@ -47,6 +47,19 @@ class Portfolio(NamedTuple):
 
 
 @shared()
+def view_graphs(
+    points: Points, exact: bool, lean: bool
+) -> tuple[Views, list[graphs.ViewGraph], sparse.csr_array]:
+    """The views of distinct rows, their graphs, and the one graph to spread values over."""
+    views = Views(points.X, exact)
+    built = list(graphs.on_views(views, lean))
+    if points.edges is not None:
+        return views, built, points.edges
+    W = graphs.soft_weights(views.leading) if views.are_words else graphs.consensus(built)
+    return views, built, W
+
+
+@shared()
 def portfolio(points: Points, exact: bool, lean: bool) -> Portfolio:
     """The models on the distinct rows."""
     points = points.distinct
@@ -57,12 +70,11 @@ def portfolio(points: Points, exact: bool, lean: bool) -> Portfolio:
         if points.features is None:
             return Portfolio(candidates, [Refiner("diffusion", 1, None, graphs.walk(given))])
 
-    views = Views(points.X, exact)
+    views, built, W = view_graphs(points, exact, lean)
     # Distances between rows of words are poor, and a user's graph is better than any of ours. For
     # those, the default is to smooth the features, and not the labels.
     trusts_neighbors = given is None and not views.are_words
     is_table = trusts_neighbors and points.X.shape[1] <= constants.TABLE_COLUMNS
-    built = list(graphs.on_views(views, lean))
     for graph in built:
         is_default = graph is built[0] if is_table else trusts_neighbors and graph.is_general
         model = Ridge(GraphKernel(normalized_laplacian(graph.W), graph.view.X))
@@ -71,10 +83,6 @@ def portfolio(points: Points, exact: bool, lean: bool) -> Portfolio:
     candidates += _supervised(views, "supervised" if is_table else "specialist")
 
     home = views.leading if views.are_words else views.plain  # where new rows find neighbors
-    if given is not None:
-        W = given
-    else:
-        W = graphs.soft_weights(home) if views.are_words else graphs.consensus(built)
     smoothed = dict(_smoothed(views, W))
     for name, (_, Z) in smoothed.items():
         model = Ridge(SmoothedKernel(Z, home.X), LOOSE)
