@@ -11,5 +11,10 @@ def smallest_margin(query: Query) -> Array:
     """Take the rows whose two likeliest classes are closest; random ones until two are found."""
     if query.probabilities is None:
         return at_random(query)
-    second, first = np.partition(query.probabilities, -2)[:, -2:].T
-    return query.best(second - first)
+    return query.best(doubt_of(query.probabilities))
+
+
+def doubt_of(P: Array) -> Array:
+    """One minus the lead of each row's likeliest class over the second."""
+    second, first = np.partition(P, -2)[:, -2:].T
+    return 1 - first + second
