@@ -37,29 +37,30 @@ def replaceable(items: Items, columns: list[int], classes: Sequence[str]) -> lis
     if UNMISTAKABLE.isdisjoint(last) and not _echo_the_labels(items, cells):
         return []
     # The earlier run's classes may have been renamed or merged since.
-    names = {*classes, *cells.get("predicted", ())}
-    of_classes = {_without_suffix(f"probability_{name}") for name in names}
-    if _sum_to_one(
-        table, shares := [i for i in columns if added_name(table.names[i]) == "probability"]
-    ):
-        of_classes |= {_without_suffix(table.names[i]) for i in shares}
+    probabilities = _of_classes(table, columns, {*classes, *cells.get("predicted", ())})
 
     def is_ours(i: int) -> bool:
-        kind = added_name(name := table.names[i])
-        is_named = _without_suffix(name) in of_classes if kind == "probability" else i == last[kind]
-        if kind == "confidence" and "label next" in last and any(cells[kind]):
-            is_named &= 1 in as_numbers(cells[kind])  # which every given label has
-        is_certain = (
-            kind == "predicted" and "label next" in last and i + 1 == last.get("confidence")
-        )
-        return is_named and (is_certain or _could_be(kind, table.strings(i), items))
+        kind = added_name(table.names[i])
+        if not (i in probabilities if kind == "probability" else i == last[kind]):
+            return False
+        if "label next" in last:  # so the table is an output of `predict`
+            if kind == "predicted" and last.get("confidence") == i + 1:
+                return True
+            if kind == "confidence" and any(cells[kind]) and 1 not in as_numbers(cells[kind]):
+                return False  # a given label would have a 1
+        return _could_be(kind, table.strings(i), items)
 
     return list(filter(is_ours, columns))
 
 
-def _sum_to_one(table: Table, columns: list[int]) -> bool:
-    total = sum(as_numbers(table.strings(i)) for i in columns)
-    return len(columns) > 1 and bool(np.allclose(total, 1, atol=0.02))
+def _of_classes(table: Table, columns: list[int], classes: set[str]) -> list[int]:
+    """The probabilities among the `columns`, if they sum to 1, or else those of these classes."""
+    found = [i for i in columns if added_name(table.names[i]) == "probability"]
+    total = sum(as_numbers(table.strings(i)) for i in found)
+    if len(found) > 1 and np.allclose(total, 1, atol=0.02):
+        return found
+    names = {_without_suffix(f"probability_{name}") for name in classes}
+    return [i for i in found if _without_suffix(table.names[i]) in names]
 
 
 def _without_suffix(name: str) -> str:
