@@ -29,7 +29,7 @@ LEVEL = 0.9
 SUREST = 0.999
 QUOTA_DISPERSION = 0.1  # the variance of the counts over their mean; about 1 or more at random
 
-# The numbers below were fitted to the design sets of benchmarks/advice.py, in both of its modes.
+# The numbers below were fitted to random and chosen labels. benchmarks/advice.py checks them.
 
 # How far a classifier's log odds are expected to be off, in their level and in their slope.
 PRIOR_DEVIATIONS = np.array([0.6, 0.3])

@@ -32,7 +32,7 @@ class AutoFit(Fit):
 
     held_out: Array  # for the labeled rows, out of sample; uniform for a class's only label
     estimate: Estimate
-    estimate_with: Callable[[Array | None], Estimate]  # class weights, on the scores as they are
+    estimate_with: Callable[[Array | None], Estimate]  # these class weights
     weights: dict[str, float] = field(default_factory=dict)  # of the models, largest first
 
     @property
