@@ -147,7 +147,7 @@ def test_the_estimate_follows_a_loop_from_no_labels_and_the_gain_fades():
     low, high = model.accuracy_interval_
     assert low <= accuracy <= high and high - low < 0.15
     assert np.mean(misses[2:]) < 0.06 and model.unseen_share_ < 0.01
-    assert gains[-1] < 0.01 < gains[1]
+    assert gains[-1] < 0.01 < gains[0]
 
 
 def test_the_summary_says_when_more_labels_would_add_little():
