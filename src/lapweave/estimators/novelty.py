@@ -28,6 +28,8 @@ SUREST = 0.999
 # The spreads among a few labels are unreliable, so they are pulled toward a prior worth this many.
 PRIOR_LABELS = 4
 PRIOR_VARIANCE = 5.0  # of the sum: 3 if the signs were independent, and 9 if they were the same
+# In log odds. Where the classifier is about equally sure of all labels, a little less is no sign.
+LEAST_DOUBT_DEVIATION = 0.75
 FALSE_DISCOVERY_RATE = 0.05
 ALWAYS_NOVEL = 0.999
 
@@ -48,6 +50,7 @@ class Scale:
         reference = signs[is_reference] if count else np.median(signs, axis=0)[None]
         pooled = count * reference.var(axis=0) + PRIOR_LABELS / 2 * signs.var(axis=0)
         deviations = np.sqrt(pooled / (count + PRIOR_LABELS / 2))
+        deviations[-1] = max(deviations[-1], LEAST_DOUBT_DEVIATION)
         weights = 1 / np.where(deviations > 1e-9, deviations, np.inf)
         sums = reference @ weights
         freedom = len(sums) - 1 + PRIOR_LABELS
