@@ -14,7 +14,7 @@ import sys
 from pathlib import Path
 
 CASES = ["pipeline", "solves", "fashion", "million", "alternatives", "auto", "sweep", "mbo"]
-CASES += ["grids", "estimators", "startup", "reading", "rounds"]
+CASES += ["grids", "estimators", "startup", "reading", "rounds", "suggest"]
 THREADS = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"]
 HEADER = ["work", "against", "target", "ours, s", "theirs, s", "ratio", "elapsed", "peak, GB"]
 HEADER += ["agreement"]
