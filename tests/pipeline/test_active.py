@@ -179,7 +179,8 @@ def test_editing_an_acquisition_reruns_only_its_jobs(config):
 
 @pytest.mark.parametrize(("metric", "sign"), [("accuracy", 1), ("log_loss", -1)])
 def test_labels_needed_counts_repeats_that_never_reach_the_target(metric, sign):
-    curves = {0: [0.9, 0.5, 0.9], 1: [0.5, 0.8, 0.8], 2: [0.5, 0.5, np.nan]}
+    # 0.1 + 0.7 falls short of 0.8 only by rounding.
+    curves = {0: [0.9, 0.5, 0.9], 1: [0.5, 0.1 + 0.7, 0.8], 2: [0.5, 0.5, np.nan]}
     rows = [
         ("d", "m", repeat, labels, sign * score, "failed: x" if np.isnan(score) else "ok")
         for repeat, curve in curves.items()

@@ -12,6 +12,11 @@ def config(top=(), **experiment):
     return {"experiments": {"e": base | experiment}, **dict(top)}
 
 
+def claiming(**says):
+    claim = {"method": "lap", "over": "label_noise", **says}
+    return config(sweep={"label_noise": [0, "10%", "20%"]}, claims=[claim])
+
+
 def rerun_rules(before, after):
     return sorted(after.jobs[output].rule for output in after.jobs.keys() - before.jobs.keys())
 
@@ -28,6 +33,12 @@ def rerun_rules(before, after):
 )
 def test_a_change_of_presentation_reruns_only_tables_figures_and_report(changed):
     assert rerun_rules(make_plan(config()), make_plan(changed)) == ["plot", "report", "summarize"]
+
+
+def test_a_claims_numbers_may_be_given_in_percent():
+    in_percent = claiming(above="90%", margin="2%", within=[0, "10%"])
+    plain = claiming(above=0.9, margin=0.02, within=[0, 10])
+    assert rerun_rules(make_plan(plain), make_plan(in_percent)) == []
 
 
 def test_a_saved_plan_is_not_reused_for_datasets_in_another_order(in_tmp):
@@ -48,6 +59,11 @@ def test_a_saved_plan_is_not_reused_for_datasets_in_another_order(in_tmp):
         (config(tables=[{"name": "a", "values": 5}]), "the choices are '4', '6'"),
         (config(figures=["heatmap"]), "needs a joint sweep"),
         (config(figures=[{"kind": "heatmap", "over": "k"}], **JOINT), "needs a joint sweep"),
+        (claiming(above=90), "claims.0: above: accuracy is a share; write 90% or 0.9"),
+        (claiming(beats="tcpa", margin=1), "margin: accuracy is a share"),
+        (config(sweep={}, active={"acquisitions": "random", "targets": 80}), "targets: accuracy"),
+        (claiming(above=0.5, within=[0, 0.2]), "within: give it in the axis's values, 0, 10%, 20%"),
+        (claiming(above=0.5, within=[30, 40]), "within: give it in the axis's values"),
     ],
 )
 def test_a_mistake_in_the_presentation_is_named_before_anything_runs(mistaken, message):

@@ -115,6 +115,12 @@ def test_methods_and_tuning_see_the_same_noisy_labels_and_are_scored_on_the_true
     assert (rows.loc["witness", "accuracy"] == 1 / 3).all()  # of the rows that are truly class 0
 
 
+def test_a_level_of_noise_selects_stored_predictions_as_a_share_or_in_percent(config):
+    summarize_here(config(methods=["lap"], sweep={"label_noise": [0, "40%"]}, repeats=1))
+    clean, *noisy = (load_predictions("own", "lap", label_noise=x) for x in (0, 0.4, "40%"))
+    assert noisy[0].equals(noisy[1]) and not noisy[0].equals(clean)
+
+
 def test_labels_can_be_counted_by_class(config):
     by_class = {"c0": 0, "c2": "50%", "others": 2}
     summarize_here(config(methods=["lap"], set={"labeled": by_class}))

@@ -89,7 +89,7 @@ def ticks(ax):
         ({"a": 0.9999, "b": 0.9996}, ["[100.0]", "[100.0]"]),
         ({"a": 0.8, "b": np.where(NOISE > 0, 0.9, np.nan)}, ["[80.0]", "90.1*"]),
         ({"a": 0.8, "b": 0.7, "c": "failed: x"}, ["[80.0]†", "70.0", "failed"]),
-        ({"a": 0.8, "b": "skipped: no features", "c": "timed out: 1 s"}, ["80.0", "n/a", "failed"]),
+        ({"a": 0.8, "b": "skipped: x", "c": "timed out: 1 s"}, ["80.0", "n/a", "timed out"]),
     ],
 )
 def test_bold_follows_the_printed_means_and_a_dagger_the_tests(scores, expected):
@@ -122,6 +122,7 @@ def test_a_table_of_probabilities_says_whose_are_calibrated():
     results.scores["log_loss"] = results.scores["accuracy"]
     assert "probabilities of b come from" in table_of(results, metric="log_loss").legend
     assert "probabilities" not in table_of(results).legend
+    assert "probabilities" not in table_of(results, metric="n_labeled").legend
 
 
 def test_a_table_follows_the_configs_order_and_names_or_its_own_selection():
@@ -230,6 +231,17 @@ def test_active_learning_is_shown_by_the_labels_spent():
     shown = grid(table_of(results))
     assert texts(shown.header)[1] == ["labels spent", "10", "20"]
     assert texts(*shown.groups)[1][0] == "lap / Ours"
+
+
+def test_the_labels_spent_pass_over_a_failed_method_and_end_with_the_pool():
+    scores = {"lap/random": 0.8, "lap/mine": lambda value: 0.9 if value == "1" else "failed: x"}
+    results = results_of(scores, sweep="round", values="123", labeled="0")
+    results.experiment.active = True
+    is_later = (results.scores["value"] > "1") & (results.scores["status"] == "ok")
+    results.scores["n_labeled"] = np.where(is_later, 18, 10)
+    assert drawn(results, "curves").axes[0].lines[0].get_xdata().tolist() == [10, 18]
+    table = table_of(results, methods="lap/mine")
+    assert [setting.labels[1] for setting in table.settings] == ["10", "18", "18"]
 
 
 def test_the_finding_tells_each_kind_of_trouble_once():

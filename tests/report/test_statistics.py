@@ -194,7 +194,7 @@ def test_a_skipped_rival_is_listed_and_not_counted():
     results.scores.loc[is_twin, ["accuracy", "status"]] = np.nan, "skipped: too large"
     judged = verdicts(results)
     assert judged["outcome"].tolist() == ["holds", "skipped", "holds", "skipped"]
-    assert judged["verdict"].tolist() == ["holds"] * 3 + ["undecided"]
+    assert judged["verdict"].tolist() == ["holds"] * 3 + ["skipped"]
     assert judged["low"][0] == judged["low"][2]
 
 

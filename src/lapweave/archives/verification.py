@@ -22,7 +22,7 @@ from lapweave.archives.rerun import outside_code, rerun
 from lapweave.archives.sampling import Filters, choose_cells
 from lapweave.archives.user_files import data_paths, locate
 from lapweave.report.manifest import Manifest
-from lapweave.report.results import CELL, Results
+from lapweave.report.results import CELL, Results, is_timed_out
 
 MAX_SHOWN = 10
 COUNTS = ("n_labeled", "unreached", "flipped", "classes_found")  # these must match exactly
@@ -133,10 +133,7 @@ def compare_scores(archived: pd.DataFrame, again: Results, found: Verification) 
     """
     name = again.manifest.experiment
     then, now = archived.set_index(CELL).align(again.scores.set_index(CELL), join="outer")
-    was_late, is_late = (
-        side["status"].str.startswith("timed out", na=False) for side in (then, now)
-    )
-    is_late |= was_late
+    is_late = is_timed_out(then) | is_timed_out(now)
     if is_late.any():  # which depends on the machine
         found.changes.add(f"{is_late.sum():,} cells of {name} timed out, and are not compared")
         if is_late.all() and (then["status"] == "ok").any():

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from lapweave._utils.errors import InputError
-from lapweave.config.numbers import Names, Value, as_amount, as_labeled, as_list, as_share, as_value
+from lapweave.config.numbers import Names, Score, Value, as_amount, as_labeled, as_list, as_value
 from lapweave.core.options import Count
 from lapweave.data.spec import Model
 from lapweave.data.splits import Labeled
@@ -28,10 +28,6 @@ def _as_pool(value: Any) -> int | str:
     return as_amount(value)
 
 
-def _as_targets(given: Any) -> list[Any]:
-    return [as_share(value) if str(value).endswith("%") else value for value in as_list(given)]
-
-
 class Active(Model):
     """Active learning: in each round an acquisition chooses rows, and gets their labels."""
 
@@ -50,7 +46,7 @@ class Active(Model):
         description="The random share of the rows that a repeat may ask about; the others are "
         "scored. By default 50%, or with `train` all rows in the graph.",
     )
-    targets: Annotated[list[float], BeforeValidator(_as_targets)] = Field(
+    targets: Annotated[list[Score], BeforeValidator(as_list)] = Field(
         [0.8, 0.9, 0.95],
         description="Values of the first metric, for the table of the labels needed to reach them.",
     )

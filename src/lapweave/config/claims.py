@@ -1,15 +1,15 @@
 """The claims that a config can make."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from lapweave.config.formatting import as_position, as_text, is_joint, joint_parts
-from lapweave.config.numbers import Names
+from lapweave.config.numbers import Names, Score
 from lapweave.config.scope import Scope
-from lapweave.core.options import NonNegative
 
 ASSERTIONS = ("beats", "alike", "steadier_than", "steady", "peaks_at", "above", "below")
+Position = Annotated[float, BeforeValidator(lambda value: as_text(value).removesuffix("%"))]
 
 
 class Claim(Scope):
@@ -17,7 +17,9 @@ class Claim(Scope):
 
     text: str | None = Field(None, description="The claim in words.")
     method: Names = Field(description="The method, or methods, that it is about.")
-    within: tuple[float, float] | None = Field(None, description="Use only this range of the axis.")
+    within: tuple[Position, Position] | None = Field(
+        None, description="Use only this range of the axis, such as `[1, 5]` or `[0, 20%]`."
+    )
     beats: Names | None = Field(None, description="The method scores better than each of these.")
     alike: Names | None = Field(None, description="Its score is within `margin` of theirs.")
     steadier_than: Names | None = Field(
@@ -37,11 +39,11 @@ class Claim(Scope):
         union_mode="left_to_right",
         description="It scores best at this value of the axis, such as `5 x 0.1` on a joint one.",
     )
-    above: float | None = Field(None, description="It scores above this.")
-    below: float | None = Field(None, description="It scores below this.")
-    margin: NonNegative = Field(
+    above: Score | None = Field(None, description="It scores above this, such as 0.9 or 90%.")
+    below: Score | None = Field(None, description="It scores below this.")
+    margin: Annotated[Score, Field(ge=0)] = Field(
         0.01,
-        description="The largest difference that counts as none, in the units of `scores.csv`. "
+        description="The largest difference that counts as none; for a share, 0.01 is 1%. "
         "A claimed gain within it is [negligible](results.md#verdicts).",
     )
 

@@ -99,6 +99,11 @@ def as_share(value: Any) -> float:
     return float(number)
 
 
+def _as_score(value: Any) -> Any:
+    return as_share(value) if str(value).endswith("%") else value
+
+
+Score = Annotated[float, BeforeValidator(_as_score)]  # a metric's value; a share may be in percent
 Value = Annotated[Any, BeforeValidator(as_value)]
 Values = Annotated[list[Any], BeforeValidator(as_values)]
 Amount = Annotated[int | str, BeforeValidator(as_amount)]

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from lapweave._utils.errors import InputError
-from lapweave.config.formatting import ROUND, as_text
+from lapweave.config.formatting import LABEL_NOISE, ROUND, as_text
+from lapweave.config.numbers import as_share
 from lapweave.core.options import Options
 from lapweave.numerics.arrays import Matrix
 from lapweave.numerics.copies import expand_to_copies
@@ -177,6 +178,8 @@ def _cell(
     results: Path, dataset: str, method: str, repeat: int, options: Options
 ) -> tuple[dict[str, Path], int, dict[str, Any]]:
     """The files of the one cell that the options select, its place in them, and its row."""
+    if LABEL_NOISE in options:  # which a config may give in percent
+        options = options | {LABEL_NOISE: as_share(options[LABEL_NOISE])}
     found = []
     for experiment, files in _curves(results, dataset, method, "file"):
         rows = hdf5.get(files["file"], "rows")

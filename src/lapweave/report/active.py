@@ -1,11 +1,22 @@
-"""How many labels each method and acquisition needs to reach a given score."""
+"""Active learning's labels: how many each round has spent, and how many a given score needs."""
 
 import numpy as np
 import pandas as pd
 
 from lapweave.report.results import Results, is_failed
+from lapweave.report.statistics import ROUNDING
 
 COLUMNS = ["dataset", "method", "target", "labels", "reached", "repeats", "failed", "budget"]
+
+
+def labels_spent(results: Results) -> dict[tuple[str, str], str]:
+    """By dataset and round, the mean number of labels so far, as text.
+
+    A method asks nothing more once it has failed, so the count is that of the others.
+    """
+    by_repeat = results.scores.groupby(["dataset", "value", "repeat"])["n_labeled"].max()
+    means = by_repeat.groupby(["dataset", "value"]).mean()
+    return {key: f"{mean:.1f}".removesuffix(".0") for key, mean in means.items()}
 
 
 def labels_needed(results: Results) -> pd.DataFrame | None:
@@ -23,7 +34,7 @@ def labels_needed(results: Results) -> pd.DataFrame | None:
         repeats = rows["repeat"].nunique()
         failed = rows.loc[is_failed(rows), "repeat"].nunique()
         for target in sorted(set(active.targets), key=lambda target: sign * target):
-            reaching = rows[sign * rows[results.metric] >= sign * target]
+            reaching = rows[sign * (rows[results.metric] - target) > -ROUNDING]
             firsts = np.sort(reaching.groupby("repeat")["n_labeled"].min())
             labels = firsts[repeats // 2] if len(firsts) > repeats // 2 else np.nan
             counts = len(firsts), repeats, failed, rows["n_labeled"].max()

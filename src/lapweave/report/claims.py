@@ -54,7 +54,8 @@ def _rows(results: Results, claim: Claim) -> list[dict[str, object]]:
     is_testable = 0 < len(tests) == counted
     best_possible = Outcome.HOLDS if is_testable else Outcome.UNDECIDED
     verdict = min([best_possible, *(test.outcome for test in tests)])
-    shared = {"claim": _in_words(claim), "verdict": str(verdict), "metric": metric}
+    word = str(verdict) if counted else SKIPPED
+    shared = {"claim": _in_words(claim), "verdict": word, "metric": metric}
     needed = None
     if is_testable and verdict == Outcome.UNDECIDED:
         needed = repeats_needed(tests, results.scores["repeat"].nunique())

@@ -67,6 +67,10 @@ class Display:
             return self.name(axis, "labeled share" if is_share else count)
         return self.name(axis, IN_WORDS.get(axis))
 
+    def axes(self, sweep: str) -> str:
+        """The name of a sweep's one option, or of both options of a joint sweep."""
+        return " and ".join(map(self.axis, joint_parts(sweep)))
+
     def values(self, values: Iterable[str]) -> dict[str, str]:
         """A short name for each value of one axis, in their order. No two get the same name."""
         values = ordered(values)

@@ -31,7 +31,9 @@ def page(results: Results, derived: Mapping[str, pd.DataFrame | None], figures: 
     unreached = scores[scores["unreached"] > 0].groupby(["dataset", "method"])["unreached"]
     seconds = results.timing.groupby("method")[["cells", "matrix_seconds", "fit_seconds"]].sum()
     ranks, verdicts, published = (derived[name] for name in ("ranks", "verdicts", "published"))
-    claims = [] if verdicts is None else verdicts.groupby("claim", sort=False)
+    # Two claims can have the same words, as when they differ only in their metric.
+    of_claim = ["claim", "metric", "margin", "verdict"]
+    claims = [] if verdicts is None else verdicts.groupby(of_claim, sort=False)
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent),
         autoescape=True,

@@ -115,6 +115,15 @@ def is_failed(rows: pd.DataFrame) -> pd.Series:
     return (rows["status"] != "ok") & ~is_skipped(rows)
 
 
+def is_timed_out(rows: pd.DataFrame) -> pd.Series:
+    return rows["status"].str.startswith("timed out", na=False)
+
+
+def axes_in(rows: pd.DataFrame) -> list[str]:
+    """The rows' axes: first `labeled`, and then the others by name."""
+    return sorted(set(rows["sweep"]), key=lambda axis: (axis != "labeled", axis))
+
+
 def by_repeat(rows: pd.DataFrame, columns: Array, metric: str) -> Array:
     """The scores as a matrix with a row per repeat. `columns` gives each score's column."""
     samples = np.full((rows["repeat"].max() + 1, columns.max() + 1), np.nan)

@@ -7,16 +7,16 @@ import pandas as pd
 
 from lapweave.config.formatting import ROUND, sort_key
 from lapweave.config.presentation import Table
+from lapweave.report.active import labels_spent
 from lapweave.report.comparisons import compare_methods
 from lapweave.report.display import Display, coordinates, listed
 from lapweave.report.excerpts import excerpt, selected_rows
 from lapweave.report.marking import PARTIAL, SIGNIFICANT, Entry, entries
-from lapweave.report.results import CONDITION, Results, is_failed
+from lapweave.report.results import CONDITION, Results, axes_in, is_failed, is_timed_out
 from lapweave.report.statistics import LEVEL
-from lapweave.selection.metrics import METRICS
 
 ALL_SCORES = Table(name="table")  # which is table.tex
-FAILED, SKIPPED, ABSENT = Entry("failed"), Entry("n/a"), Entry("–")
+FAILED, TIMED_OUT, SKIPPED, ABSENT = map(Entry, ["failed", "timed out", "n/a", "–"])
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def tables_by_file(results: Results) -> dict[str, list[ScoreTable]]:
 def score_tables(results: Results, spec: Table) -> Iterator[ScoreTable]:
     """A table for each axis of the sweep."""
     rows = selected_rows(results, spec)
-    for sweep in sorted(set(rows["sweep"]), key=lambda axis: (axis != "labeled", axis)):
+    for sweep in axes_in(rows):
         yield _table(results, spec, rows[rows["sweep"] == sweep])
 
 
@@ -76,7 +76,7 @@ def _table(results: Results, spec: Table, rows: pd.DataFrame) -> ScoreTable:
     datasets = display.datasets(rows["dataset"], spec.datasets)
     skipped = results.skipped[results.skipped["dataset"].isin(datasets)]
     inapplicable = set(zip(skipped["dataset"], skipped["method"], strict=True))
-    failed = set(rows.loc[is_failed(rows), [*CONDITION, "method"]].itertuples(False, None))
+    failures = _failures(rows)
     methods = display.methods({*rows["method"], *skipped["method"]}, spec.methods)
     methods = [method for method in methods if method in (spec.methods or methods)]
 
@@ -86,10 +86,8 @@ def _table(results: Results, spec: Table, rows: pd.DataFrame) -> ScoreTable:
     )
     places = pd.DataFrame([coordinates(c.sweep, c.value, c.labeled) for c in comparisons])
     if ROUND in places:  # readers of active learning compare by the labels spent
-        spent = rows.groupby(["dataset", "value"])["n_labeled"].mean()
-        places = pd.DataFrame(
-            {"n_labeled": [f"{spent[c.dataset, c.value]:.0f}" for c in comparisons]}
-        )
+        spent = labels_spent(results)
+        places = pd.DataFrame({"n_labeled": [spent[c.dataset, c.value] for c in comparisons]})
     varied = [axis for axis in places if places[axis].nunique() > 1]
     varied.sort(key=lambda axis: axis != "labeled")  # as the settings are sorted
     names = {axis: display.values(places[axis]) for axis in varied}
@@ -98,10 +96,9 @@ def _table(results: Results, spec: Table, rows: pd.DataFrame) -> ScoreTable:
     for each, place in zip(comparisons, places.to_dict("records"), strict=True):
         found = entries(each, metric, spec.digits, spec.deviation)
         for method in set(methods) - found.keys():
-            if (each.dataset, each.sweep, each.value, each.labeled, method) in failed:
-                found[method] = FAILED
-            else:
-                found[method] = SKIPPED if (each.dataset, method) in inapplicable else ABSENT
+            key = each.dataset, each.sweep, each.value, each.labeled, method
+            otherwise = SKIPPED if (each.dataset, method) in inapplicable else ABSENT
+            found[method] = failures.get(key, otherwise)
         labels = display.name(each.dataset), *(names[axis][place[axis]] for axis in varied)
         settings.append(Setting(labels, [found[method] for method in methods]))
 
@@ -121,9 +118,14 @@ def _table(results: Results, spec: Table, rows: pd.DataFrame) -> ScoreTable:
     )
 
 
+def _failures(rows: pd.DataFrame) -> dict[tuple[str, ...], Entry]:
+    """The kind of failure, by condition and method."""
+    groups = rows[is_failed(rows)].groupby([*CONDITION, "method"])
+    return {key: TIMED_OUT if is_timed_out(own).all() else FAILED for key, own in groups}
+
+
 def _calibrated(results: Results, spec: Table, rows: pd.DataFrame) -> set[str]:
-    """The methods that give no probabilities of their own, if the table's metric may need them."""
-    built_in = METRICS.get(spec.metric or results.metric)
-    if "probabilities" not in rows or (built_in and not built_in.takes_probabilities):
+    """The methods that give no probabilities of their own, if the table's metric needs them."""
+    if "probabilities" not in rows or not results.describe(spec.metric).takes_probabilities:
         return set()
     return set(rows.loc[rows["probabilities"] == "calibrated", "method"])

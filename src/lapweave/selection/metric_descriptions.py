@@ -9,6 +9,7 @@ class MetricDescription:
     title: str  # as reports print it within a sentence
     higher_is_better: bool = True
     is_share: bool = True  # then it lies in [0, 1], and reports show it in percent
+    takes_probabilities: bool = False  # in place of the scores
 
     @property
     def sign(self) -> int:
@@ -28,15 +29,19 @@ BUILT_IN = {
     "map": MetricDescription("mAP"),
     "map11": MetricDescription("11-point mAP"),
     "auc": MetricDescription("AUC"),
-    "log_loss": MetricDescription("log loss", higher_is_better=False, is_share=False),
-    "calibration_error": MetricDescription("calibration error", higher_is_better=False),
+    "log_loss": MetricDescription(
+        "log loss", higher_is_better=False, is_share=False, takes_probabilities=True
+    ),
+    "calibration_error": MetricDescription(
+        "calibration error", higher_is_better=False, takes_probabilities=True
+    ),
 }
 RECORDED_SHARES = ("estimated_accuracy", "accuracy_low", "accuracy_high")
 # The columns of scores.csv and of the tables that are made from it, besides the metrics.
 OTHER_COLUMNS = (
     "ap asked classes_found critical_difference dataset datasets failed flipped friedman_p "
-    "labeled marks mean_rank method n_labeled options probabilities repeat repeats seconds "
-    "skipped status sweep trace tuned unreached untuned validation value"
+    "labeled marks mean_rank method n_labeled one_class options probabilities repeat repeats "
+    "seconds skipped status sweep trace tuned unreached untuned validation value"
 )
 
 

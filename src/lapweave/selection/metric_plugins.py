@@ -78,7 +78,9 @@ def metric(
     >>> unregister("cost")
     """
     require_known("value of `takes`", [takes], get_args(Takes))
-    description = MetricDescription(str(title or name), bool(higher_is_better), bool(is_share))
+    description = MetricDescription(
+        str(title or name), bool(higher_is_better), bool(is_share), takes == "probabilities"
+    )
     return PLUGIN_METRICS.registering(name, takes=takes, description=description)
 
 
@@ -89,7 +91,7 @@ def find_metric(name: str, options: Options, class_names: Sequence[str]) -> Metr
     plugin = PLUGIN_METRICS.find(name)
     options = checked(options, plugin.options)
     function = partial(_measured, plugin, options, np.array([*class_names, ""]))
-    return Metric(function, plugin.description, plugin.takes == "probabilities")
+    return Metric(function, plugin.description)
 
 
 def _measured(

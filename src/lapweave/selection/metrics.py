@@ -23,7 +23,6 @@ CONFIDENCE_BINS = 15
 class Metric:
     function: Callable[[Labels, Array, Array], float]  # it gives NaN where it is undefined
     description: MetricDescription
-    takes_probabilities: bool = False  # in place of the scores
 
     def merit(self, value: float | None) -> float:
         """Larger for the better value, and least for a missing one."""
@@ -116,16 +115,14 @@ def _by_true_class(truth: Labels, scores: Array, classes: Array) -> tuple[Labels
     return present, S
 
 
-_OF_SCORES = {
+_FUNCTIONS = {
     "accuracy": accuracy,
     "balanced_accuracy": balanced_accuracy,
     "macro_f1": macro_f1,
     "map": mean_average_precision,
     "map11": eleven_point_map,
     "auc": area_under_roc,
+    "log_loss": log_loss,
+    "calibration_error": calibration_error,
 }
-_OF_PROBABILITIES = {"log_loss": log_loss, "calibration_error": calibration_error}
-METRICS = {
-    name: Metric(function, BUILT_IN[name], name in _OF_PROBABILITIES)
-    for name, function in (_OF_SCORES | _OF_PROBABILITIES).items()
-}
+METRICS = {name: Metric(function, BUILT_IN[name]) for name, function in _FUNCTIONS.items()}

@@ -104,7 +104,7 @@ def _best(
     truth = classes[columns[rows]]
 
     def quality(setting: Options, S: Array) -> float:
-        if metric.takes_probabilities:
+        if metric.description.takes_probabilities:
             is_own = method.gives_probabilities(setting)
             S = normalized(S) if is_own else temperature_scaled(S, S, columns[rows])
         return round(metric.function(truth, S, classes), 12)

@@ -42,10 +42,10 @@ class Metrics:
         work_seconds.pause()
         try:
             P = None
-            if any(metric.takes_probabilities for metric in self._by_name.values()):
+            if any(metric.description.takes_probabilities for metric in self._by_name.values()):
                 P, row["probabilities"] = calibration(scores)
             for name, metric in self._by_name.items():
-                values = P if metric.takes_probabilities else scores
+                values = P if metric.description.takes_probabilities else scores
                 row[name] = np.nan if values is None else metric.function(truth, values, classes)
         finally:
             work_seconds.resume()

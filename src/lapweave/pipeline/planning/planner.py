@@ -21,6 +21,7 @@ from lapweave.pipeline.planning.figures import figures_of
 from lapweave.pipeline.planning.hashing import PlanBuilder
 from lapweave.pipeline.planning.plugins import (
     check_metrics,
+    metric_descriptions,
     metric_options,
     numerical_code,
     plugin_metrics,
@@ -77,7 +78,7 @@ class Planner:
             experiment=name,
             config=self._config_of(name, curves),
             metrics=[metric for metric in experiment.metrics if metric != "ap"],
-            plugin_metrics={each.name: each.description for each in plugin_metrics(experiment)},
+            plugin_metrics=metric_descriptions(experiment),
             curves=files,
             figures=list(figures),
             order=order_of(experiment),

@@ -9,7 +9,7 @@ from lapweave.config.plugin_options import given_options
 from lapweave.config.schema import Experiment
 from lapweave.config.validation import at
 from lapweave.core.options import Options
-from lapweave.selection.metric_descriptions import BUILT_IN
+from lapweave.selection.metric_descriptions import BUILT_IN, MetricDescription
 from lapweave.selection.metric_plugins import PLUGIN_METRICS, PluginMetric
 
 
@@ -27,6 +27,10 @@ def check_metrics(experiment: Experiment) -> None:
 
 def plugin_metrics(experiment: Experiment) -> list[PluginMetric]:
     return [PLUGIN_METRICS.found[m] for m in experiment.metrics if m in PLUGIN_METRICS.found]
+
+
+def metric_descriptions(experiment: Experiment) -> dict[str, MetricDescription]:
+    return {plugin.name: plugin.description for plugin in plugin_metrics(experiment)}
 
 
 def metric_options(experiment: Experiment) -> dict[str, Options]:

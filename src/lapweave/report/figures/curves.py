@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 
 from lapweave.config.formatting import ROUND
 from lapweave.numerics.arrays import Array
+from lapweave.report.active import labels_spent
 from lapweave.report.figures.figure_data import FigureData, Part
 from lapweave.report.figures.panels import panel_rows
 from lapweave.report.figures.style import Style, add_legend
@@ -38,8 +39,11 @@ def _line(data: FigureData, method: str) -> Style:
 def _draw(ax: Axes, data: FigureData, part: Part, metric: str) -> None:
     values = ordered(part.rows["value"])
     if data.axis == ROUND:
-        spent = part.rows.groupby("value")["n_labeled"].mean()[values]
-        x = mark_values(ax, data, "n_labeled", [f"{n:.4g}" if n % 1 else f"{n:.0f}" for n in spent])
+        spent = labels_spent(data.results)
+        # Once the pool is used up, later rounds repeat the last one.
+        firsts = {spent[part.dataset, value]: value for value in reversed(values)}
+        values = ordered(firsts.values())
+        x = mark_values(ax, data, "n_labeled", ordered(firsts))
     else:
         x = mark_values(ax, data, data.axis, values)
     shown, bands = on_shared_splits(part.rows), {}

@@ -14,7 +14,7 @@ from lapweave.numerics.arrays import Array
 from lapweave.report.display import Display
 from lapweave.report.excerpts import selected_rows
 from lapweave.report.figures.style import Style, method_styles
-from lapweave.report.results import Results, is_failed, ordered
+from lapweave.report.results import Results, axes_in, is_failed, ordered
 from lapweave.report.statistics import Estimate, estimate
 from lapweave.report.typesetting import as_matplotlib
 
@@ -40,8 +40,7 @@ class FigureData:
     def rows(self) -> pd.DataFrame:
         """The scores to show, along one axis: `over`, else `labeled`, else the first by name."""
         rows = selected_rows(self.results, self.spec)
-        axes = sorted(set(rows["sweep"]), key=lambda axis: (axis != "labeled", axis))
-        return rows[rows["sweep"].isin(axes[:1])]
+        return rows[rows["sweep"].isin(axes_in(rows)[:1])]
 
     @property
     def display(self) -> Display:

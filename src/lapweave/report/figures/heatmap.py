@@ -41,9 +41,10 @@ def heatmap(data: FigureData) -> Figure:
         every = np.concatenate([means.to_numpy().ravel() for *_, means in own])
         colors.set_array(np.ma.masked_invalid(data.scale * every))
         figure.colorbar(colors, ax=[ax for ax, *_ in own], label=data.metric_label(), pad=0.03)
+        on = "\n" if len(own) > 1 else " on "  # a row of several panels has no room for long titles
         for ax, part, method, means in own:
             _draw(ax, data, means, colors)
-            ax.set_title(f"{as_matplotlib(data.label(method))} on {part.title}")
+            ax.set_title(f"{as_matplotlib(data.label(method))}{on}{part.title}")
     return figure
 
 
