@@ -7,7 +7,8 @@
 
 Errors are those after the last round, as means over the repeats. GraphLearning's best rule is
 chosen in hindsight: one for all datasets, and one for each. A rule that failed on a repeat does
-not compete on that dataset, and the best of the others stands in for it.
+not compete on that dataset, and the best of the others stands in for it. A dataset on which
+all of them failed is left out of their mean.
 """
 
 import argparse
