@@ -9,6 +9,20 @@ methods:
   plap2+kls: {base: plap+kls, p: 2}
   plap2+svm: {base: plap+svm, p: 2}
 
+names:
+  kls: KLS
+  svm: SVM
+  lap+kls: Lap KLS
+  lap+svm: Lap SVM
+  hessian+kls: Hessian KLS
+  hessian+svm: Hessian SVM
+  plap+kls: $p$-Lap KLS
+  plap+svm: $p$-Lap SVM
+  plap2+kls: $p$-Lap KLS, $p = 2$
+  plap2+svm: $p$-Lap SVM, $p = 2$
+  indoor67_vgg: Scene-67
+  p: $p$
+
 experiments:
   indoor-over-p:
     datasets: [indoor67_vgg]

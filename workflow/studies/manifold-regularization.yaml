@@ -39,6 +39,47 @@ methods:
   hypergraph_grouped+logistic: {base: hypergraph+logistic, within_groups: true}
   hplap_grouped+logistic: {base: hplap_tuned+logistic, within_groups: true}
 
+names:
+  kls: KLS
+  svm: SVM
+  lap+kls: Lap KLS
+  lap+svm: Lap SVM
+  hessian+kls: Hessian KLS
+  hessian+svm: Hessian SVM
+  plap+kls: $p$-Lap KLS
+  plap+svm: $p$-Lap SVM
+  plap2+kls: $p$-Lap KLS, $p = 2$
+  plap2+svm: $p$-Lap SVM, $p = 2$
+  plap2.8+kls: $p$-Lap KLS, $p = 2.8$
+  plap2.8+svm: $p$-Lap SVM, $p = 2.8$
+  plap1.1+kls: $p$-Lap KLS, $p = 1.1$
+  must_link_product+kls: Must-link product KLS
+  must_link_product+svm: Must-link product SVM
+  must_link_sum+kls: Must-link sum KLS
+  must_link_sum+svm: Must-link sum SVM
+  cannot_link+kls: Cannot-link KLS
+  cannot_link+svm: Cannot-link SVM
+  ensemble3+kls: Ensemble of 3, KLS
+  ensemble3+svm: Ensemble of 3, SVM
+  ensemble5+kls: Ensemble of 5, KLS
+  ensemble5+svm: Ensemble of 5, SVM
+  lap+ensemble+kls: Ensemble of sensors, KLS
+  logistic: Logistic
+  lap+logistic: Lap
+  plap+logistic: $p$-Lap
+  hypergraph+logistic: Hypergraph
+  hplap+logistic: Hypergraph $p$-Lap
+  hplap_tuned+logistic: Hypergraph $p$-Lap
+  hypergraph_grouped+logistic: Grouped hypergraph
+  hplap_grouped+logistic: Grouped hypergraph $p$-Lap
+  actions: Actions
+  scene15_vgg: Scene-15
+  uc_merced_vgg: UC-Merced
+  p: $p$
+  side: pairs given
+  steps: steps of descent
+  trace: objective
+
 experiments:
   constraints:
     about: Pairwise constraints on action data, which stands in for the paper's.

@@ -21,6 +21,33 @@ methods:
   tsvm_default_c: {base: graph_tsvm, C_scale: 1}
   tsvm_tuned_c: {base: graph_tsvm, tune: {C_scale: [1, 10, 30]}}
 
+names:
+  lap: Lap
+  nlap: NLap
+  ll: LL
+  tcpa: TCPA
+  pca_knn: PCA + 1-NN
+  lda_knn: LDA + 1-NN
+  lpp_knn: LPP + 1-NN
+  graph_tsvm: Graph TSVM
+  tsvm_default_c: 'Graph TSVM, default $C$'
+  tsvm_tuned_c: 'Graph TSVM, tuned $C$'
+  circles: Circles
+  coil20: COIL-20
+  psb: Shapes
+  orl: ORL
+  yale_b: Yale-B
+  pie: PIE
+  usps_400: USPS
+  usps_test: USPS test set
+  coil20_255: COIL-20
+  orl_255: ORL
+  yale_b_255: Yale-B
+  pie_255: PIE
+  usps_255: USPS
+  k: $k$
+  t/mu: '$t$ or $\mu$'
+
 experiments:
   circles:
     about: The paper's toy data.
