@@ -21,7 +21,7 @@ from lapweave.report.finding import finding
 from lapweave.report.html_tables import html_tables
 from lapweave.report.latex import latex
 from lapweave.report.layout import blocks, grid
-from lapweave.report.manifest import DatasetRecord, Manifest
+from lapweave.report.manifest import CurveFiles, DatasetRecord, Manifest
 from lapweave.report.results import CELL, Results
 from lapweave.report.tables import score_tables
 from lapweave.report.typesetting import as_plain
@@ -241,7 +241,21 @@ def test_the_labels_spent_pass_over_a_failed_method_and_end_with_the_pool():
     results.scores["n_labeled"] = np.where(is_later, 18, 10)
     assert drawn(results, "curves").axes[0].lines[0].get_xdata().tolist() == [10, 18]
     table = table_of(results, methods="lap/mine")
-    assert [setting.labels[1] for setting in table.settings] == ["10", "18", "18"]
+    assert [setting.labels[1] for setting in table.settings] == ["10", "18"]
+    assert table_of(results, values=3).title.endswith("labels spent = 18")
+
+
+def test_a_skipped_method_gets_no_confusion_matrix():
+    results = results_of({"a": 0.9, "b": 0.8}, datasets="de")
+    is_absent = (results.scores["method"] == "b") & (results.scores["dataset"] == "e")
+    results.scores.loc[is_absent, "status"] = "skipped: x"
+    results.manifest.curves = [
+        CurveFiles(dataset=name, method="", sweep="", file="", features="", splits="")
+        for name in "de"
+    ]
+    data = FigureData(results, Figure(kind="confusion"), lambda *_: [np.arange(2), ["x", "y"]])
+    titles = [ax.get_title().partition("\n")[0] for ax in KINDS["confusion"](data).axes[:-1]]
+    assert titles == ["a on d", "b on d", "a on e"]
 
 
 def test_the_finding_tells_each_kind_of_trouble_once():

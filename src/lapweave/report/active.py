@@ -19,6 +19,14 @@ def labels_spent(results: Results) -> dict[tuple[str, str], str]:
     return {key: f"{mean:.1f}".removesuffix(".0") for key, mean in means.items()}
 
 
+def without_repeated_rounds(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
+    """Once the pool is used up, later rounds have the same labels. Keep the first of those."""
+    spent = labels_spent(results)
+    labels = np.array([spent[key] for key in zip(rows["dataset"], rows["value"], strict=True)])
+    rounds = rows["value"].astype(int)
+    return rows[rounds == rounds.groupby([rows["dataset"], labels]).transform("min")]
+
+
 def labels_needed(results: Results) -> pd.DataFrame | None:
     """labels_needed.csv: a row for each dataset, method and target; None without active learning.
 

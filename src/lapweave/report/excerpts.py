@@ -6,6 +6,7 @@ import pandas as pd
 
 from lapweave.config.formatting import as_text
 from lapweave.config.scope import Selection
+from lapweave.report.active import without_repeated_rounds
 from lapweave.report.results import Results
 
 
@@ -16,6 +17,8 @@ def selected_rows(results: Results, selection: Selection) -> pd.DataFrame:
         rows = rows[rows["method"].isin(selection.methods)]
     if selection.values is not None:
         rows = rows[rows["value"].isin(map(as_text, selection.values))]
+    if results.experiment.active:
+        rows = without_repeated_rounds(results, rows)
     metric = selection.metric or results.metric
     return rows if metric in rows else rows.assign(**{metric: float("nan")})
 

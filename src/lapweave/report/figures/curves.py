@@ -40,10 +40,7 @@ def _draw(ax: Axes, data: FigureData, part: Part, metric: str) -> None:
     values = ordered(part.rows["value"])
     if data.axis == ROUND:
         spent = labels_spent(data.results)
-        # Once the pool is used up, later rounds repeat the last one.
-        firsts = {spent[part.dataset, value]: value for value in reversed(values)}
-        values = ordered(firsts.values())
-        x = mark_values(ax, data, "n_labeled", ordered(firsts))
+        x = mark_values(ax, data, "n_labeled", [spent[part.dataset, value] for value in values])
     else:
         x = mark_values(ax, data, data.axis, values)
     shown, bands = on_shared_splits(part.rows), {}

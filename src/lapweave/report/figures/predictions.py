@@ -43,7 +43,12 @@ def points(data: FigureData) -> Figure:
 def confusion(data: FigureData) -> Figure:
     """Confusion matrices, summed over the repeats, at each dataset's last setting."""
     last = {dataset: (title, rows) for dataset, title, rows in data.by_setting()}
-    shown = [(dataset, method) for dataset in last for method in data.methods]
+    shown = [
+        (dataset, method)
+        for dataset, (_, rows) in last.items()
+        for method in data.methods
+        if (rows["method"] == method).any()  # which is not so where it was skipped
+    ]
     figure, axes = panel_rows([dataset for dataset, _ in shown], 3.0, 3.1)
     for ax, (dataset, method) in zip(axes, shown, strict=True):
         title, rows = last[dataset]
