@@ -47,6 +47,30 @@ def test_pickling_class_weights_and_later_edits_of_the_input_change_no_suggestio
         assert each.suggest().tolist() == suggest(X, Y).tolist()
 
 
+def test_a_frames_notes_on_the_labeled_rows_are_no_features():
+    frame = pd.DataFrame(X, columns=["a", "b"], index=np.arange(90)[::-1])
+    noted = frame.assign(reason=np.array(["x", "y", None])[Y], is_done=Y >= 0)
+    with pytest.warns(UserWarning, match="notes.*'reason', 'is_done'"):
+        model = TransductiveClassifier().fit(noted, Y)
+    assert np.array_equal(model.scores_, TransductiveClassifier().fit(frame, Y).scores_)
+    assert np.array_equal(model.predict(noted), model.predict(frame))
+
+
+def test_a_sparse_feature_or_one_that_few_unlabeled_rows_lack_is_kept():
+    is_rare = np.isin(np.arange(90), [0, 1, 30, 31, 60, 61])
+    frame = pd.DataFrame({"a": X[:, 0], "rare": np.where(is_rare, X[:, 1], np.nan)})
+    for y in Y, np.where(np.arange(90) < 70, TRUTH, -1):
+        assert TransductiveClassifier().fit(frame, y).encoder_.positions == (0, 1)
+
+
+def test_it_takes_the_estimators_options_for_text():
+    texts = [
+        f"{('red apple', 'blue sea', 'dry sand')[group]} w{row}" for row, group in enumerate(TRUTH)
+    ]
+    rows = suggest(pd.DataFrame({"t": texts}), n=3, columns={"t": "text"}, encoder="tfidf")
+    assert sorted(TRUTH[rows]) == [0, 1, 2]
+
+
 def test_a_loaded_model_says_how_to_get_suggestions(tmp_path):
     TransductiveClassifier().fit(X, Y).save(tmp_path / "model")
     with pytest.raises(InputError, match=r"lapweave\.suggest"):
@@ -57,6 +81,7 @@ def test_a_loaded_model_says_how_to_get_suggestions(tmp_path):
     ("arguments", "message"),
     [
         ({"n": -1}, "whole number"),
+        ({"y": 5}, "for each row, and is 5"),
         ({"n": 2.5}, "whole number"),
         ({"y": [-1] * 5}, "90 rows, 5 labels"),
         ({"acquisition": "varience"}, "variance"),

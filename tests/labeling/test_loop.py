@@ -167,6 +167,80 @@ def test_a_prediction_that_was_changed_to_another_class_is_pointed_out(predict, 
         predict("saved.xlsx --label kind -o other.csv")
 
 
+@pytest.mark.parametrize(
+    ("note", "blank"), [(TRUTH, ""), ("Ann", ""), (X[:, 0], "NA"), ("TRUE", "FALSE")]
+)
+def test_notes_on_the_labeled_rows_are_no_features(note, blank):
+    def features(**options):
+        return Round.read(DatasetSpec(table="out.csv", label="kind", **options)).data.X
+
+    out, plain = read("out.csv"), features()
+    has_note = (out["kind"] != "") | (out.index == 44)
+    out.insert(1, "note", pd.Series(note, out.index, object).where(has_note, blank))
+    out.to_csv("out.csv", index=False)
+    assert np.array_equal(features(), plain)
+    assert features(columns={"note": "category"}).shape[1] > 3
+
+
+def test_notes_stay_in_the_output_and_change_no_result(predict):
+    out = read("out.csv")
+    out.assign(reason=out["kind"].str[0]).to_csv("out.csv", index=False)
+    assert "Left out as notes, since hardly any unlabeled row has them: 'reason'" in predict(AGAIN)
+    assert read("out.csv")[ADDED].equals(out[ADDED])
+    assert read("out.csv")["reason"].tolist() == [name[:1] for name in out["kind"]]
+
+
+@pytest.mark.parametrize("fault", ["repeats the predictions", "numbers the rows"])
+def test_a_working_column_that_could_give_labels_away_is_refused(fault):
+    out = read("out.csv")
+    out["mine"] = out["predicted"] if "predictions" in fault else out.index
+    out.to_csv("out.csv", index=False)
+    with pytest.raises(InputError, match=f"'mine' {fault}"):
+        Round.read(DatasetSpec(table="out.csv", label="kind"))
+    assert (
+        Round.read(DatasetSpec(table="out.csv", label="kind", ignore=["mine"])).data.X.size == 135
+    )
+
+
+def test_stopping_is_not_advised_while_answers_name_new_classes(predict):
+    out = read("start.csv")
+    out["kind"] = np.where(out.index < 15, TRUTH, "")
+    out["label_next"] = np.where(out["kind"] != "", out.index + 1, "")
+    out.to_csv("out.csv", index=False)
+    assert "label another round" in predict(AGAIN)
+    assert "you could stop here" in predict(AGAIN)
+
+
+@pytest.mark.parametrize("has_ids", [False, True])
+def test_a_tables_file_of_labels_keeps_its_notes_and_its_skipped_rows(predict, has_ids):
+    if has_ids:
+        pd.read_csv("in.csv").rename("t{}".format).to_csv("in.csv", index_label="tree id")
+    arguments = "in.csv --label kind --labels labels.csv -o labels.csv --next 3"
+    predict(arguments)
+    out = read("labels.csv")
+    row = out.index[out["label_next"] == "1"][0]
+    out.loc[row, ["kind", "notes"]] = "?", "too dark"
+    out[:: -1 if has_ids else 1].to_csv("labels.csv", index=False)
+    predict(arguments)
+    after = read("labels.csv").loc[row, ["kind", "notes", "label_next"]]
+    assert after.tolist() == ["?", "too dark", ""]
+
+
+def test_a_label_that_was_given_by_position_is_named_for_the_next_round(predict):
+    read("start.csv")[[*"abc", "kind"]].to_csv("in.csv", index=False)
+    assert "with --label 'kind'." in predict("in.csv --label last -o first.csv --next 1")
+
+
+@pytest.mark.parametrize(
+    ("flags", "damage"), [("", ""), ("--label species", ""), ("--label kind", "1,2\n")]
+)
+def test_an_output_whose_labels_cannot_be_read_is_backed_up(predict, flags, damage):
+    saved = answered("start.csv", "kind").to_csv(index=False) + damage
+    Path("start.csv").write_text(saved)
+    assert "may hold other work" in predict(f"in.csv {flags} -o start.csv --next 6")
+    assert Path("start.backups/start-1.csv").read_text() == saved
+
+
 @pytest.mark.parametrize("columns", [["kind"], ["kind", "predicted"]], ids=str)
 def test_a_renamed_class_leaves_no_column_behind(predict, columns):
     out = read("out.csv")
@@ -256,6 +330,13 @@ def test_the_output_is_the_next_rounds_labels(predict, other_kinds, data):
     assert "45 rows, 9 labeled, 3 classes" in predict(arguments)
     out = read("labels.csv")
     assert (out["predicted"] == truth_of(out)).all() and out["notes"].equals(out["label"])
+
+
+@pytest.mark.parametrize("data", ["edges.csv", "pictures"])
+def test_an_output_without_features_is_not_taken_for_the_data(predict, other_kinds, data):
+    predict(f"{data} -o labels.csv --next 3")
+    with pytest.raises(InputError, match=r"made from, with --labels labels\.csv"):
+        predict("labels.csv --encoder tfidf -o labels.csv --next 3")
 
 
 def test_a_table_takes_the_labels_of_another_file_along(predict):

@@ -23,7 +23,7 @@ from lapweave.data.featurizer import Featurizer
 from lapweave.estimators.answers import Answers
 from lapweave.estimators.featurizers import features_by, featurizer_of
 from lapweave.estimators.functions import MatrixLike, as_points
-from lapweave.estimators.inputs import FrameEncoder, features_of
+from lapweave.estimators.inputs import FrameEncoder, features_of, require_label_for_each
 from lapweave.estimators.saving.container import require_replaceable
 from lapweave.estimators.saving.states import write_model
 from lapweave.estimators.subgraph import square_subgraph
@@ -37,6 +37,8 @@ def as_labels(y: ArrayLike) -> Array:
         y = pd.Series(y)
     if isinstance(y, pd.Series):
         return y.to_numpy() if isinstance(y.dtype, np.dtype) else y.to_numpy(object)
+    if np.isscalar(y) or isinstance(y, dict):  # such as a column's name, or the n of `suggest`
+        raise InputError(f"y must have a label or a blank for each row, and is {y!r:.40}")
     return column_or_1d(y, warn=True)
 
 
@@ -85,16 +87,16 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         """These points, or equal ones from an earlier fit, with the work that is cached on them."""
         return points
 
-    def _read(self, X: Any, graph: Any, method: Method | None, labels: int | None) -> Points:
+    def _read(self, X: Any, graph: Any, method: Method | None, y: Array | None) -> Points:
         """The rows to fit, which must be as many as the labels."""
+        has_label = None if y is None else is_labeled(y)
         if isinstance(X, Points):  # from `lapweave predict`, which reuses their neighbor search
             points = self._reusing(X)
         else:
             if X is not None or graph is None:
-                X = _without_gaps(features_of(self, X, fit=True))
+                X = _without_gaps(features_of(self, X, fit=True, is_labeled=has_label))
             points = self._reusing(as_points(X, square_subgraph(graph), method))
-        if labels not in (None, n := len(points)):
-            raise InputError(f"inconsistent numbers of samples: {n} rows, {labels} labels")
+        require_label_for_each(len(points), has_label)
         return points
 
     def _keep(self, fit: Fit, points: Points, y: Labels) -> None:
@@ -133,7 +135,7 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         name, options = self._method()
         method = Method.named(name)
         y = as_labels(y)
-        points = self._read(X, graph, method, len(y))
+        points = self._read(X, graph, method, y)
         codes, self.classes_ = encode_classes(y)
 
         (fit,) = method.fit(points, codes[None], checked(options, method.options))

@@ -11,13 +11,15 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 
+from lapweave._utils.errors import InputError
 from lapweave.data.columns.encoding import ColumnEncoder, fit_columns
 from lapweave.data.columns.notes import listed
 from lapweave.data.columns.reading import read_columns, read_like
 from lapweave.data.columns.texts import WITHOUT_THE_EXTRA, with_embeddings
 from lapweave.data.io.added_columns import added_columns, on_added_columns
+from lapweave.estimators.annotations import annotation_columns, on_annotations
 from lapweave.estimators.frames import FrameTable
-from lapweave.numerics.arrays import Features
+from lapweave.numerics.arrays import Array, Features
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,12 +31,14 @@ class FrameEncoder:
     notes: tuple[str, ...]  # sentences on how the frame was read
 
 
-def features_of(estimator: BaseEstimator, X: Any, fit: bool) -> Any:
+def features_of(
+    estimator: BaseEstimator, X: Any, fit: bool, is_labeled: Array | None = None
+) -> Any:
     """With `fit`, the estimator keeps what it needs to treat new rows in the same way."""
     if fit and (_is_table(X) or estimator.columns):
         frame, added = _as_frame(X)
         validate_data(estimator, frame, skip_check_array=True)
-        estimator.encoder_, features = _fitted(frame, added, estimator.columns, estimator.encoder)
+        estimator.encoder_, features = _fitted(estimator, frame, added, is_labeled)
         return features
     if fit:
         estimator.encoder_ = None
@@ -43,6 +47,11 @@ def features_of(estimator: BaseEstimator, X: Any, fit: bool) -> Any:
     # Fitting copies X, since it keeps the rows. `as_features` finds NaN, and says where it is.
     checks = {"accept_sparse": "csr", "dtype": float, "ensure_all_finite": False}
     return validate_data(estimator, X, reset=fit, copy=fit, **checks)
+
+
+def require_label_for_each(rows: int, is_labeled: Array | None) -> None:
+    if is_labeled is not None and (labels := len(is_labeled)) != rows:
+        raise InputError(f"inconsistent numbers of samples: {rows} rows, {labels} labels")
 
 
 def _is_table(X: Any) -> bool:
@@ -68,13 +77,21 @@ def _as_frame(X: Any) -> tuple[pd.DataFrame, list[str]]:
 
 
 def _fitted(
-    frame: pd.DataFrame, added: list[str], kinds: Any, model: Any
+    estimator: BaseEstimator, frame: pd.DataFrame, added: list[str], is_labeled: Array | None
 ) -> tuple[FrameEncoder, Features]:
-    table = FrameTable.of(frame)
-    reading = read_columns(table, range(frame.shape[1]), table.stated_kinds(kinds))
-    parsed, on_texts = with_embeddings(reading.parsed, model and str(model))
+    require_label_for_each(len(frame), is_labeled)
+    table, cautions = FrameTable.of(frame), on_added_columns(added)
+    kinds, positions = table.stated_kinds(estimator.columns), range(frame.shape[1])
+    reading = read_columns(table, positions, kinds)
+    stated = [table.index(str(name)) for name in estimator.columns or ()]
+    if is_labeled is not None and (
+        annotations := annotation_columns(reading.parsed, reading.positions, is_labeled, stated)
+    ):
+        cautions.append(on_annotations(table, annotations))
+        reading = read_columns(table, sorted(set(positions) - set(annotations)), kinds)
+    parsed, on_texts = with_embeddings(reading.parsed, estimator.encoder and str(estimator.encoder))
     columns = fit_columns(parsed)
-    cautions = reading.cautions + columns.cautions + on_added_columns(added)
+    cautions = reading.cautions + columns.cautions + cautions
     if ids := [repr(table.names[i]) for i in reading.ids]:
         cautions.insert(0, f"Taken for ids, and not used as features: {listed(ids)}.")
     _warn(cautions + [note for note in on_texts if note == WITHOUT_THE_EXTRA])

@@ -1,5 +1,7 @@
 """Choosing rows to label, with or without a label so far."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -17,6 +19,8 @@ def suggest(
     graph: MatrixLike | None = None,
     *,
     acquisition: str = DEFAULT_ACQUISITION,
+    columns: dict[Any, str] | None = None,
+    encoder: str | None = None,
 ) -> Array:
     """Choose the rows to label next. No row needs a label yet.
 
@@ -27,18 +31,20 @@ def suggest(
     X : array-like, data frame or sparse matrix of shape (n_samples, n_features), or None
         The features. They may be None if `graph` is given.
     y : array-like of shape (n_samples,), default=None
-        The labels so far. -1, None, NaN or a blank marks a row as unlabeled.
+        The labels so far, in the rows' order. -1, None, NaN or a blank marks a row as unlabeled.
     n : int, default=10
         How many rows. If fewer are unlabeled, all of those are returned.
     graph : array-like or sparse matrix of shape (n_samples, n_samples), default=None
         Non-negative edge weights to use in place of a neighbor search.
     acquisition : str, default="default"
         The rule that chooses: any that `lapweave list` shows.
+    columns, encoder
+        How a data frame's columns and free text are read, as in `AutoClassifier`.
 
     Returns
     -------
     ndarray of int, of shape (n,)
-        The positions of unlabeled rows, the most useful first.
+        The positions of unlabeled rows, the most useful first. For a data frame, use `iloc`.
 
     Examples
     --------
@@ -50,10 +56,13 @@ def suggest(
     >>> (suggest(X, y, n=1) // 20).tolist()
     [1]
     """
-    model = AutoClassifier(warm_start=True)  # so that the choice reuses the fit's graphs
-    codes, classes = (None, []) if y is None else number_classes(as_labels(y))
-    if y is not None and len(classes) > 1:
-        return model.fit(X, y, graph).suggest(n, acquisition=acquisition)
-    points = model._read(X, graph, None, None if codes is None else len(codes))
-    codes = np.full(len(points), UNLABELED) if codes is None else codes
-    return ask(acquisition, points, codes, None, n)
+    # With a warm start, the choice reuses the fit's graphs.
+    model = AutoClassifier(columns=columns, encoder=encoder, warm_start=True)
+    if y is None:
+        points = model._read(X, graph, None, None)
+        return ask(acquisition, points, np.full(len(points), UNLABELED), None, n)
+    labels = as_labels(y)
+    codes, classes = number_classes(labels)
+    if len(classes) < 2:
+        return ask(acquisition, model._read(X, graph, None, labels), codes, None, n)
+    return model.fit(X, y, graph).suggest(n, acquisition=acquisition)

@@ -107,14 +107,19 @@ class EarlierOutput:
         is_marked = cells == CANNOT_TELL
         return is_marked & (is_marked.sum() <= (cells == "").sum())
 
-    def rows_of(self, items: Items) -> Array:
-        """For items that are no table: the row that names each one, or else -1."""
+    def beside(self, items: Items, values: Array, missing: object) -> Array:
+        """The `values` of this table's rows in the items' order. Some items may have no row."""
+        if items.table is self.table or (items.table and items.is_numbered):
+            is_whole = len(values) == len(items.labels)
+            return values if is_whole else np.full(len(items.labels), missing, values.dtype)
         column = id_name(items)
         names = self.table.text(column) if self.table.has(column) else []
-        rows = {name: row for row, name in enumerate(names)}
-        return np.array([rows.get(name, -1) for name in items.ids])
+        by_name = dict(zip(names, values.tolist(), strict=False))
+        return np.array([by_name.get(name, missing) for name in items.ids], values.dtype)
 
 
 def id_name(items: Items) -> str:
-    """The column that names these items in an output, if they are no table."""
+    """The column that names these items in an output."""
+    if items.id_columns:
+        return items.id_columns[0]
     return "file" if items.kind in ("images", "meshes") else "id"

@@ -46,8 +46,7 @@ def labeled_rows(items: Items, spec: DatasetSpec, earlier: EarlierOutput | None)
         goes_by_order = spec.graph and (items.is_numbered or holds_arrays(Path(spec.graph)))
         if goes_by_order and not items.table.has(GRAPH_ID):
             rows = rows.adding(GRAPH_ID, np.arange(len(items.labels)).astype(str))
-        return rows
-    return _with_the_users_columns(rows, items, earlier) if earlier else rows
+    return _with_the_users_work(rows, items, earlier) if earlier and spec.labels else rows
 
 
 def _with_labels_of_another_file(rows: Rows, items: Items, spec: DatasetSpec) -> Rows:
@@ -66,27 +65,18 @@ def _with_labels_of_another_file(rows: Rows, items: Items, spec: DatasetSpec) ->
     return replace(rows, columns=columns)
 
 
-def _with_the_users_columns(rows: Rows, items: Items, earlier: EarlierOutput) -> Rows:
-    """Keep what the user wrote beside the labels of an earlier output, such as notes."""
-    table, found = earlier.table, earlier.rows_of(items)
-    ours = {earlier.label, *added_columns_of(table)}
-    kept = [
-        i
-        for i, name in enumerate(table.names)
-        if i not in ours and normalized(name) != rows.names[0]
-    ]
-    ids, labels = rows.columns
-    labels[np.append(earlier.is_skipped, False)[found]] = CANNOT_TELL
-    return replace(
-        rows,
-        names=[*rows.names, *(table.names[i] for i in kept)],
-        columns=[
-            ids,
-            labels,
-            *(np.append(table.column(i).astype(object), "")[found] for i in kept),
-        ],
-        delimiter=table.delimiter,
-    )
+def _with_the_users_work(rows: Rows, items: Items, earlier: EarlierOutput) -> Rows:
+    """Keep what the user wrote in an earlier output besides labels: notes, and `CANNOT_TELL`."""
+    table, columns = earlier.table, list(rows.columns)
+    if rows.label is not None:
+        is_skipped = earlier.beside(items, earlier.is_skipped, False)
+        columns[rows.label] = np.where(is_skipped, CANNOT_TELL, columns[rows.label].astype(object))
+    rows = replace(rows, columns=columns, delimiter=rows.delimiter or table.delimiter)
+    ours, present = {earlier.label, *added_columns_of(table)}, set(map(normalized, rows.names))
+    for i, name in enumerate(table.names):
+        if i not in ours and normalized(name) not in present:
+            rows = rows.adding(name, earlier.beside(items, table.column(i).astype(object), ""))
+    return rows
 
 
 def _labels(items: Items) -> Array:

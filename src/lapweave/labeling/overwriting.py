@@ -2,7 +2,7 @@
 
 import shutil
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
@@ -30,6 +30,7 @@ class Overwriting:
     old: EarlierOutput | None
     is_in_place: bool  # whether it is an earlier output, from which this run reads its labels
     backup: Path | None = None
+    notes: Sequence[str] = ()  # to tell the user once the backup is written
 
     @classmethod
     def of(cls, path: Path, spec: DatasetSpec) -> Self:
@@ -44,6 +45,9 @@ class Overwriting:
         Even a file that was read can lose something, such as a workbook's other sheets.
         """
         if not (old := self.old):
+            # It may have labels under another name, or be an output that an edit has damaged.
+            if self.digest and self.path.stat().st_size:
+                self._plan_backup(" may hold other work, and")
             return
         held, read = _counts(old.labels), _counts(items.labels)
         if items.table and items.label_position is not None:  # it goes to the output in any case
@@ -56,21 +60,23 @@ class Overwriting:
                     f"be overwritten. To go on from there, {how_to_go_on}. To start again, choose "
                     "another --output"
                 )
-        has_more = held.total() > read.total()
-        if self.is_in_place or has_more or (old.is_genuine and any(misplaced(old))):
-            folder = self.path.with_suffix(".backups")
-            names = (folder / f"{self.path.stem}-{n}{self.path.suffix}" for n in count(1))
-            self.backup = next(name for name in names if not name.exists())
+        if self.is_in_place:
+            self._plan_backup("")
+        elif held.total() > read.total() or (old.is_genuine and any(misplaced(old))):
+            self._plan_backup(" had labels that the input lacks, and")
+
+    def _plan_backup(self, reason: str) -> None:
+        folder = self.path.with_suffix(".backups")
+        names = (folder / f"{self.path.stem}-{n}{self.path.suffix}" for n in count(1))
+        self.backup = next(name for name in names if not name.exists())
+        self.notes = [
+            f"The previous {legible(self.path.name)}{reason} is now {legible(self.backup)}."
+        ]
 
     def writers(self) -> Writers:
         if _digest(self.path) != self.digest:
             raise InputError(f"{self.path} was saved during the run, and is left so; run again")
         return {self.backup: partial(shutil.copy2, self.path)} if self.backup else {}
-
-    def notes(self) -> Iterator[str]:
-        if self.backup:
-            reason = "" if self.is_in_place else " had labels that the input lacks, and"
-            yield f"The previous {legible(self.path.name)}{reason} is now {legible(self.backup)}."
 
 
 def _counts(labels: Iterable[str | None]) -> Counter[str]:

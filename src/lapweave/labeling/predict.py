@@ -88,7 +88,7 @@ def predict(
         write = partial(sheet.write, found.columns, shows_only_questions=bool(asking))
         write_all({output: write, **{e.path: e.write for e in extras}, **overwriting.writers()})
 
-    lines = [summary.on_output(output, current.data.y, classes), *overwriting.notes()]
+    lines = [summary.on_output(output, current.data.y, classes), *overwriting.notes]
     lines += [*_on_reading(current, sheet), *found.lines]
     on_extras = [line for extra in extras for line in extra.lines]
     if not asking:
@@ -101,7 +101,7 @@ def _find(current: Round, count: int, balanced: bool, probabilities: bool) -> Fi
     """Fit a model if the labels allow one, and choose `count` questions."""
     data, y = current.data, current.data.y
     points = Points(data.X, data.edges)  # the fit and the advice share its neighbor search
-    choose = partial(ask, DEFAULT_ACQUISITION, points, y, n=count, allowed=current.may_be_asked)
+    choose = partial(ask, DEFAULT_ACQUISITION, points, y, n=count, allowed=~current.is_skipped)
     if len(data.classes) < 2:
         asked = choose(None).tolist()
         line = "Nothing is predicted until two classes have a label."
@@ -114,6 +114,7 @@ def _find(current: Round, count: int, balanced: bool, probabilities: bool) -> Fi
     lines = [
         summary.on_model(model),
         *summary.on_accuracy(model, y, data.classes, are_chosen=current.has_answers),
+        *summary.on_more_labels(model, y, finds_classes=bool(current.new_classes)),
         *summary.on_classes(model, y, data.classes),
         *summary.on_rows(current.items, y, data.classes, answers, advice),
     ]

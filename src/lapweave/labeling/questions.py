@@ -6,7 +6,7 @@ from lapweave.data.dataset import Items
 from lapweave.labeling.summary import counted, joined, row_name, spreadsheet_row
 
 LISTED = 20
-SNIPPET_WIDTH = 70
+SNIPPET_WIDTHS = 40, 85  # the least and the most; ids take their room from it
 
 
 def in_brief(items: Items, rows: list[int]) -> Iterator[str]:
@@ -29,7 +29,9 @@ def in_full(items: Items, rows: list[int], place: str, how_to_go_on: str) -> Ite
     if not (items.table and items.is_numbered):
         columns["id"] = [_one_line(items.ids[row]) for row in shown]
     if items.table:
-        columns[""] = [_snippet(items, row) for row in shown]
+        least, most = SNIPPET_WIDTHS
+        width = max(least, most - max(map(len, columns.get("id", [""]))))
+        columns[""] = [_snippet(items, row, width) for row in shown]
     widths = [max(map(len, [name, *cells])) for name, cells in columns.items()]
     for cells in [list(columns), *zip(*columns.values(), strict=True)]:
         numbers = map(str.rjust, cells[:2], widths[:2])
@@ -39,7 +41,7 @@ def in_full(items: Items, rows: list[int], place: str, how_to_go_on: str) -> Ite
     yield f"Then {how_to_go_on}."
 
 
-def _snippet(items: Items, row: int) -> str:
+def _snippet(items: Items, row: int, width: int) -> str:
     """The row's free text, or else its first few features."""
     table, kinds = items.table, [column.kind for column in items.content.columns]
     assert table
@@ -47,7 +49,7 @@ def _snippet(items: Items, row: int) -> str:
     texts = [cell for cell, kind in zip(cells.values(), kinds, strict=True) if kind == "text"]
     pairs = [f"{table.names[i]}={cell}" for i, cell in cells.items() if cell]
     snippet = _one_line(" / ".join(filter(None, texts)) or ", ".join(pairs))
-    return snippet if len(snippet) <= SNIPPET_WIDTH else f"{snippet[: SNIPPET_WIDTH - 1]}…"
+    return snippet if len(snippet) <= width else f"{snippet[: width - 1]}…"
 
 
 def _one_line(text: str) -> str:

@@ -16,10 +16,11 @@ from lapweave.data.io.arrays import holds_arrays
 from lapweave.data.io.no_labels import LIKENESS, NoLabelsError
 from lapweave.data.loading import Encoder, load
 from lapweave.data.spec import DatasetSpec
+from lapweave.estimators.annotations import annotation_columns, on_annotations
+from lapweave.labeling import refusals
 from lapweave.labeling.earlier_columns import as_numbers
 from lapweave.labeling.earlier_output import EarlierOutput
 from lapweave.labeling.labeled_rows import GRAPH_ID
-from lapweave.labeling.misplaced import refuse_misplaced
 from lapweave.labeling.summary import counted
 from lapweave.numerics.arrays import Array
 
@@ -41,24 +42,41 @@ class Round:
 
     @classmethod
     def read(cls, spec: DatasetSpec) -> Self:
-        labels = EarlierOutput.read(Path(spec.labels), spec) if spec.labels else None
-        if labels := labels if labels and labels.is_genuine else None:
-            _check(labels)
+        current = cls._as_given(spec)
+        table, annotations = current.items.table, current._annotations()
+        if table and annotations:
+            ignored = [*spec.ignore, *(table.names[i] for i in annotations)]
+            current = cls._as_given(spec.model_copy(update={"ignore": ignored}))
+            current.encoder.notes.append(on_annotations(table, annotations))
+        return current
+
+    @classmethod
+    def _as_given(cls, spec: DatasetSpec) -> Self:
+        source = EarlierOutput.read(Path(spec.labels), spec) if spec.labels else None
+        labels = source if source and source.is_genuine else None
+        if labels:
+            refusals.check_answers(labels)
             spec = _for_labels_in(labels, spec)
         try:
             data, encoder = load(spec, may_use_network=True)
         except NoLabelsError as error:
             raise InputError(f"{error}\n{HOW_TO_START}") from None
+        except InputError:  # such as that the table has no features
+            if spec.table and (table := EarlierOutput.read(Path(spec.table), spec)):
+                refusals.refuse_labels_as_data(table)
+            raise
         items = encoder.items
         if labels and items.table:
-            _require_same_rows(items, labels)
+            refusals.require_same_rows(items, labels)
         if own := EarlierOutput.of(items, spec):
-            _check(own)
+            refusals.refuse_labels_as_data(own)
+            refusals.check_answers(own)
+            refusals.refuse_working_columns(items, own)
             if data.edges is not None and holds_arrays(Path(spec.graph or "")):
                 order = _order_in_graph(own)
                 data.edges = data.edges[order][:, order]
             if spec.labels:
-                _refuse_unread_answers(items, own, spec.labels)
+                refusals.refuse_unread_answers(items, own, spec.labels)
         return cls(spec, data, encoder, labels if spec.labels else own)
 
     @property
@@ -70,13 +88,31 @@ class Round:
         return bool(self.earlier and self.earlier.is_answer.any())
 
     @property
-    def may_be_asked(self) -> Array | None:
-        """All rows but those that the user could not label."""
-        if not self.earlier or (self.items.table and self.spec.labels):
-            return None
-        if self.items.table:
-            return ~self.earlier.is_skipped
-        return ~np.append(self.earlier.is_skipped, False)[self.earlier.rows_of(self.items)]
+    def is_skipped(self) -> Array:
+        """The rows that the user could not label."""
+        if not self.earlier:
+            return np.zeros(len(self.data.y), bool)
+        return self.earlier.beside(self.items, self.earlier.is_skipped, False)
+
+    @property
+    def known_classes(self) -> set[str]:
+        """Those that had a label before the last answers."""
+        if not self.earlier:
+            return set(self.data.classes)
+        return set(self.earlier.labels[~self.earlier.is_answer]) - {""}
+
+    @property
+    def new_classes(self) -> list[str]:
+        answers = self.earlier.labels[self.earlier.is_answer] if self.earlier else []
+        return sorted(set(answers) - self.known_classes)
+
+    def _annotations(self) -> list[int]:
+        items = self.items
+        if not items.table or self.spec.feature_names:
+            return []
+        stated = [items.table.index(name) for name in self.spec.columns]
+        was_read = (self.data.y >= 0) | self.is_skipped
+        return annotation_columns(items.content, items.feature_positions, was_read, stated)
 
     def how_to_go_on(self, output: Path, label: str | None) -> str:
         """A clause on the next round's command. `label` names the output's column of labels."""
@@ -85,33 +121,23 @@ class Round:
             return "run the same command again"
         if not self.items.table:
             return f"run the same command with --labels {legible(output)}"
-        instead = f", with --label {label!r} in place of --labels" if self.spec.labels else ""
-        return f"run the same command on {legible(output)}{instead}"
+        command = f"run the same command on {legible(output)}"
+        if self.spec.labels:
+            return f"{command}, with --label {label!r} in place of --labels"
+        # A position, such as `last`, would mean another column once the user has added one.
+        return f"{command}, with --label {label!r}" if self.items.table.aliases else command
 
     def on_answers(self) -> Iterator[str]:
         if not (earlier := self.earlier):
             return
-        if not self.has_answers:
-            if earlier.was_asked.any():
-                column = earlier.table.names[earlier.label]
-                yield f"No label is new. Answers are read from the column {column!r} alone."
-            return
-        known = sorted(set(earlier.labels[~earlier.is_answer]) - {""})
-        new = sorted(set(earlier.labels[earlier.is_answer]).difference(known)) if known else []
-        found = f"New classes: {listed([_beside_the_nearest(name, known) for name in new])}."
-        yield f"Read {counted(int(earlier.is_answer.sum()), 'new label')}." + f" {found}" * bool(
-            new
-        )
-
-
-def _check(earlier: EarlierOutput) -> None:
-    refuse_misplaced(earlier)
-    # Predictions come from labeled rows, and those are never asked about.
-    if earlier.was_asked.all() and any(earlier.cells("predicted")):
-        raise InputError(
-            f"{earlier.table.path} has only the rows that were asked about, and would leave out "
-            "your earlier labels; copy its answers into the whole output"
-        )
+        if self.has_answers:
+            read = f"Read {counted(int(earlier.is_answer.sum()), 'new label')}."
+            known = sorted(self.known_classes)
+            new = [_beside_the_nearest(name, known) for name in self.new_classes]
+            yield f"{read} New classes: {listed(new)}." if known and new else read
+        elif earlier.was_asked.any():
+            column = earlier.table.names[earlier.label]
+            yield f"No label is new. Answers are read from the column {column!r} alone."
 
 
 def _beside_the_nearest(name: str, known: list[str]) -> str:
@@ -142,28 +168,3 @@ def _order_in_graph(own: EarlierOutput) -> Array:
     if not np.array_equal(np.sort(order), numbers):
         raise InputError(f"{table.path}: {GRAPH_ID!r} must number the graph's nodes from 0")
     return order.astype(int)
-
-
-def _require_same_rows(items: Items, labels: EarlierOutput) -> None:
-    """Labels are matched to rows without ids by their order, which sorting an output changes."""
-    assert items.table
-    table, names = items.table, [items.table.names[i] for i in items.feature_positions]
-    shared = list(filter(labels.table.has, names))
-    if items.is_numbered and any(table.text(n) != labels.table.text(n) for n in shared):
-        raise InputError(
-            f"the rows of {labels.table.path} differ from those of {table.path}, and have no ids "
-            f"to be matched by. Give {labels.table.path} as the data, and leave out --labels"
-        )
-
-
-def _refuse_unread_answers(items: Items, own: EarlierOutput, source: str) -> None:
-    """Without ids, an earlier label that is missing may also mean that the rows were sorted."""
-    is_unread = (own.labels != "") & (own.labels != np.array(items.labels, object))
-    is_unread &= own.was_asked | items.is_numbered
-    # A column that is full holds the truth for a test, or labels that are out of date.
-    if is_unread.any() and not all(own.labels):
-        raise InputError(
-            f"{own.table.place(int(is_unread.argmax()), own.label)} has a label that {source} "
-            "lacks for that row. Leave out --labels to read the labels from this column, or give "
-            "the original table as the data"
-        )

@@ -19,12 +19,13 @@ LISTED_SUSPECTS = 10
 NOVEL_SHARE = 0.03  # most data has some outliers; only more than these suggest a missing class
 UNSEEN_SHARE = 0.05
 SMALL_GAIN = 0.01
+FEWEST_LABELS_TO_STOP = 10  # the expected gain was checked from this many on
 RARE = 0.5  # a class with less than this share of the largest one's labels
 
 
 def on_output(output: Path, y: Labels, classes: list[str]) -> str:
-    found = "1 class" if len(classes) == 1 else f"{len(classes)} classes"
-    return f"Wrote {legible(output)}: {len(y):,} rows, {np.sum(y >= 0):,} labeled, {found}."
+    found = {0: "", 1: ", 1 class"}.get(len(classes), f", {len(classes)} classes")
+    return f"Wrote {legible(output)}: {len(y):,} rows, {np.sum(y >= 0):,} labeled{found}."
 
 
 def on_model(model: AutoClassifier) -> str:
@@ -63,8 +64,18 @@ def on_accuracy(
             "Some classes have only one label, so there may be classes with none. "
             f"The estimate assumes that {model.unseen_share_:.0%} of the rows belong to those."
         )
-    if (labels := int(counts.sum())) < np.sum(y < 0):
-        yield on_gain(model.expected_gain_, labels)
+
+
+def on_more_labels(model: AutoClassifier, y: Labels, finds_classes: bool) -> Iterator[str]:
+    """The labeling still `finds_classes` if the last answers named a new one."""
+    labels, gain = int(np.sum(y >= 0)), model.expected_gain_
+    if np.isnan(gain) or labels >= np.sum(y < 0):
+        return
+    # The gain knows nothing of a class without a label, and so early one is likely.
+    if gain < SMALL_GAIN and (finds_classes or labels < FEWEST_LABELS_TO_STOP):
+        yield "The estimate is too high if a class has no label yet, so label another round."
+    else:
+        yield on_gain(gain, labels)
 
 
 def on_gain(gain: float, labels: int) -> str:
