@@ -1,5 +1,6 @@
 """From no labels on: `predict --next`, and its output as people fill it in and feed it back."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -254,6 +255,29 @@ def test_added_columns_that_were_moved_are_no_features(predict):
     read("out.csv").iloc[:, ::-1].to_csv("out.csv", index=False)
     assert "Read as numbers 'c', 'b', 'a'.\n" in predict(AGAIN)
     assert list(read("out.csv")) == ["kind", *"cba", *ADDED]
+
+
+RESAVED = {
+    "semicolons": lambda text: text.replace(",", ";").replace(".", ","),
+    "quotes": lambda text: re.sub(r"[^,\n]+", r'"\g<0>"', text),
+    "title": lambda text: f"My trees\n\n{text}",
+    "capitals": lambda text: text.replace("label_next", "Label Next").replace("False", "FALSE"),
+    "spaces": lambda text: text.replace(",", ", "),
+    "separator": lambda text: text.replace("\n", ",\r\n"),
+    "points": lambda text: re.sub(r",(\d)(?=,)", r",\1.0", text),
+}
+
+
+@pytest.mark.parametrize("way", RESAVED)
+def test_an_output_is_read_alike_however_it_was_saved(way):
+    text = answered("out.csv", "kind").to_csv(index=False)
+    Path("out.csv").write_text(text)
+    Path("saved.csv").write_text(RESAVED[way](text))
+    plain, saved = (
+        Round.read(DatasetSpec(table=f, label="kind")) for f in ("out.csv", "saved.csv")
+    )
+    assert np.array_equal(saved.data.X, plain.data.X) and np.array_equal(saved.data.y, plain.data.y)
+    assert list(saved.on_answers()) == ["Read 6 new labels."]
 
 
 def test_a_decimal_comma_of_the_first_round_does_not_multiply_a_workbooks_numbers(predict):
