@@ -1,5 +1,5 @@
 # `auto` against what a good practitioner would use. The `design-*` datasets shaped `auto`; the
-# `aside-*` ones were set aside for one run at the end. Run it from the checkout's root; it needs the
+# `aside-*` ones were set aside, and run once it was fixed. Run it from the checkout's root; it needs the
 # `text` extra. benchmarks/yardstick.py has the commands, and sums up the scores.
 # It takes the group, the kind of data and the way of drawing labels from each experiment's name.
 plugins: [workflow/plugins/peers.py, workflow/plugins/on_view.py]
