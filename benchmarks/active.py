@@ -1,8 +1,6 @@
 """The default acquisition beside random labels and GraphLearning's rules, as Markdown tables.
 
-    STUDY="lapweave run workflow/studies/active.yaml --cores 2 --"
-    $STUDY results/design-{classes,laplace,pools,noisy}/scores.csv
-    $STUDY results/aside-{classes,laplace,pools,noisy}/scores.csv
+    lapweave run workflow/studies/active.yaml --cores 2
     python benchmarks/active.py
 
 Errors are those after the last round, as means over the repeats. GraphLearning's best rule is
