@@ -258,7 +258,8 @@ def test_a_faint_signal_under_strong_nuisance_is_found():
     y = hide(truth, 20)
     fit = fit_auto(Points(X), y)
     assert accuracy(fit, truth, y) > 0.9
-    assert "linear" in next(iter(fit.weights))
+    whitening = [name for name in fit.weights if name.endswith(("(whitened)", "(decorrelated)"))]
+    assert sum(fit.weights[name] for name in whitening) > 0.8
     assert sum(fit.weights.values()) == pytest.approx(1)
 
 
