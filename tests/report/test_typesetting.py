@@ -71,7 +71,8 @@ def test_a_formula_that_is_unsafe_or_broken_is_refused_with_its_cause(name, caus
         named(name)
 
 
-@pytest.mark.filterwarnings("error")
+# A missing glyph is only a warning. Older Matplotlib calls pyparsing by deprecated names.
+@pytest.mark.filterwarnings("error", "ignore::DeprecationWarning")
 def test_matplotlib_draws_every_name_that_the_config_accepts():
     figure = Figure()
     for name in random_names(60):
